@@ -1,0 +1,20 @@
+"""Tell whether evidence supports, refutes or is neutral on a claim, and show why."""
+
+from typing import TYPE_CHECKING, Any
+
+from precofact.errors import PrecofactError
+from precofact.records import Label, Verdict
+
+if TYPE_CHECKING:
+    from precofact.verifier import Verifier
+
+__all__ = ["Label", "PrecofactError", "Verdict", "Verifier"]
+
+
+def __getattr__(name: str) -> Any:
+    # Verifier brings in torch, which takes seconds that `precofact --help` should not wait for.
+    if name == "Verifier":
+        from precofact.verifier import Verifier
+
+        return Verifier
+    raise AttributeError(f"module 'precofact' has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""Reads and writes records. To add a format, see `READERS` and `WRITERS`."""

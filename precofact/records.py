@@ -1,0 +1,281 @@
+"""What goes in (`Record`), what the models see (`Case`) and what comes out (`Verdict`)."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+from pydantic_core import to_json
+
+from precofact.errors import PrecofactError, describe
+
+MAX_EVIDENCE_CHARACTERS = 2_000_000
+MAX_CLAIM_CHARACTERS = 5_000
+MAX_QUESTION_CHARACTERS = 5_000
+MAX_QUESTIONS = 64
+MAX_DOCUMENTS = 10_000
+
+Row = dict[str, Any]
+
+
+class Label(StrEnum):
+    SUPPORT = "Support"
+    NEUTRAL = "Neutral"
+    REFUTE = "Refute"
+
+
+LABELS = list(Label)  # the column order of every array of probabilities
+
+_SPELLINGS = {
+    Label.SUPPORT: "support supports supported entailment entails entailed e s",
+    Label.NEUTRAL: "neutral notenoughinfo notenoughinformation nei noinfo n",
+    Label.REFUTE: "refute refutes refuted contradiction contradict contradicts contradicted c r",
+}
+_BY_SPELLING = {word: label for label, words in _SPELLINGS.items() for word in words.split()}
+
+
+def label_named(name: str) -> Label | None:
+    """The label that data sets and checkpoints mean by `name`, if it is a usual spelling."""
+    return _BY_SPELLING.get("".join(filter(str.isalnum, name.lower())))
+
+
+def _parse_label(value: Any) -> Label | None:
+    name = "" if value is None else str(value).strip()
+    if not name:
+        return None
+    if label := label_named(name):
+        return label
+    if name.lstrip("-").replace(".", "").isdigit():
+        raise ValueError(
+            f"the number {name[:20]} is ambiguous, as data sets order their labels "
+            "differently; name each one, as in --label 0=Support"
+        )
+    raise ValueError(
+        f"{name[:40]!r} is not Support, Neutral or Refute; "
+        f"map it, as in --label {name[:40] + '=Neutral'!r}"
+    )
+
+
+def _check_texts(texts: list[Any], limit: int, expected: str) -> None:
+    if not all(isinstance(text, str) for text in texts):
+        raise ValueError(f"must be {expected}")
+    if (length := sum(map(len, texts))) > limit:
+        raise ValueError(f"has {length:,} characters; the limit is {limit:,}")
+    try:
+        for text in texts:
+            text.encode()
+    except UnicodeEncodeError:
+        raise ValueError("holds half of a surrogate pair, which is not valid Unicode") from None
+
+
+def _as_list(value: Any) -> list[Any]:
+    if value is None or value == "":
+        return []
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _parse_id(value: Any) -> Any:
+    if isinstance(value, float) and value.is_integer():  # a column with gaps, from pandas
+        return int(value)
+    if value is not None and type(value) is not int:
+        _check_texts([value], MAX_CLAIM_CHARACTERS, "text or a whole number")
+    return value
+
+
+def _parse_answers(value: Any) -> list[str | None]:
+    answers = [str(a) if isinstance(a, int | float) else a for a in _as_list(value)]
+    known = [answer for answer in answers if answer is not None]
+    _check_texts(known, MAX_EVIDENCE_CHARACTERS, "a list of texts")
+    return answers
+
+
+AnyId = Annotated[int | str | None, BeforeValidator(_parse_id)]
+AnyLabel = Annotated[Label | None, BeforeValidator(_parse_label)]
+Answers = Annotated[list[str | None], BeforeValidator(_parse_answers)]
+
+
+class Record(BaseModel):
+    """A claim and its evidence. Any other field is carried to the output untouched."""
+
+    model_config = ConfigDict(extra="allow")
+
+    id: AnyId = None
+    claim: str = Field(max_length=MAX_CLAIM_CHARACTERS)
+    evidence: str | list[str] = Field(description="One document, or a list of them.")
+    question: list[str] = Field(default=[], max_length=MAX_QUESTIONS)
+    claim_answer: Answers = Field(default=[], description="Gold; only for training.")
+    evidence_answer: Answers = Field(default=[], description="Gold; only for training.")
+    label: AnyLabel = Field(default=None, description="Gold; comes back as `gold_label`.")
+
+    @field_validator("claim", mode="before")
+    @classmethod
+    def _claim(cls, value: Any) -> Any:
+        _check_texts(_as_list(value), MAX_CLAIM_CHARACTERS, "text")
+        if not "".join(_as_list(value)).strip():
+            raise ValueError("is empty")
+        return value
+
+    @field_validator("evidence", mode="before")
+    @classmethod
+    def _evidence(cls, value: Any) -> Any:
+        documents = _as_list(value)
+        if len(documents) > MAX_DOCUMENTS:
+            raise ValueError(f"has {len(documents):,} documents; the limit is {MAX_DOCUMENTS:,}")
+        _check_texts(documents, MAX_EVIDENCE_CHARACTERS, "text or a list of texts")
+        if not any(document.strip() for document in documents):
+            raise ValueError("is empty")
+        return value
+
+    @field_validator("question", mode="before")
+    @classmethod
+    def _questions(cls, value: Any) -> list[str]:
+        # A null question keeps its place, so that the answers still line up.
+        questions = ["" if question is None else question for question in _as_list(value)]
+        if len(questions) > MAX_QUESTIONS:
+            raise ValueError(f"has {len(questions)} questions; the limit is {MAX_QUESTIONS}")
+        for question in questions:
+            _check_texts([question], MAX_QUESTION_CHARACTERS, "text or a list of texts")
+        return questions
+
+    @model_validator(mode="after")
+    def _other_fields_can_be_written(self) -> Self:
+        for name, value in (self.model_extra or {}).items():
+            try:
+                to_json([[[{name: value}]]], fallback=str)  # about as deep as in a batch's reply
+            except ValueError:
+                raise ValueError(
+                    f"field {name!a}: is not valid Unicode, or nests too deep"
+                ) from None
+        return self
+
+    @property
+    def documents(self) -> tuple[str, ...]:
+        return (self.evidence,) if isinstance(self.evidence, str) else tuple(self.evidence)
+
+    @property
+    def is_verdict(self) -> bool:
+        """Whether this is one of our own output rows, whose `label` is a prediction."""
+        return {"probabilities", "passages", "needs_review"} <= set(self.model_extra or ())
+
+    @property
+    def gold(self) -> Label | None:
+        if self.is_verdict:
+            return label_named(str((self.model_extra or {}).get("gold_label")))
+        return self.label
+
+    def numbered(self, number: int) -> "Record":
+        return self.model_copy(update={"id": number}) if self.id is None else self
+
+    def to_row(self) -> Row:
+        return self.model_dump(mode="json", exclude={"label"} if self.label is None else None)
+
+
+def check_record(row: Mapping[str, Any], number: int) -> Record:
+    try:
+        return Record.model_validate(row).numbered(number)
+    except ValidationError as error:
+        raise PrecofactError(f"record {number}: {describe(error)}") from None
+
+
+class Span(BaseModel, frozen=True):
+    """`text` is `documents[document][start:end]`, counted in Unicode code points."""
+
+    document: int
+    start: int
+    end: int
+    text: str
+
+    @classmethod
+    def of(cls, documents: tuple[str, ...], document: int, start: int, end: int) -> "Span":
+        return cls(document=document, start=start, end=end, text=documents[document][start:end])
+
+
+Kind = Literal["who", "what", "when", "where", "why", "how many", "how"]
+Status = Literal["agrees", "differs", "unanswered"]
+
+
+class Aspect(BaseModel):
+    """One question, asked of both the claim and the evidence."""
+
+    kind: Kind
+    question: str
+    claim_answer: str
+    evidence_answer: str
+    claim_span: Span | None
+    evidence_span: Span | None
+    status: Status
+
+
+class Conflict(BaseModel):
+    """Parts of the evidence that disagree with each other about the claim."""
+
+    supporting: list[Span]
+    refuting: list[Span]
+
+
+class Verdict(BaseModel):
+    """An output row. The input's other fields are kept."""
+
+    model_config = ConfigDict(extra="allow")
+
+    id: int | str
+    claim: str
+    evidence: str | list[str]
+    question: list[str]
+    claim_answer: list[str]
+    evidence_answer: list[str]
+    label: Label | None = Field(description="Null only if no prompted reply could be parsed.")
+    probabilities: dict[Label, float] | None
+    gold_label: Annotated[Label | None, Field(exclude_if=lambda label: label is None)] = None
+    passages: list[Span]
+    aspects: list[Aspect]
+    conflict: Conflict | None
+    needs_review: bool
+    warnings: list[str]
+
+    def to_row(self) -> Row:
+        return self.model_dump(mode="json")
+
+
+@dataclass(frozen=True)
+class Case:
+    """What models may see of a record: no gold label, and only predicted answers."""
+
+    claim: str
+    documents: tuple[str, ...]
+    questions: list[str] = field(default_factory=list)
+    claim_answers: list[str] = field(default_factory=list)
+    evidence_answers: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, record: Record) -> "Case":
+        return cls(record.claim, record.documents, record.question)
+
+    @classmethod
+    def with_answers_of(cls, record: Record) -> "Case":
+        """For records whose answers the reader wrote, or that the user chose to train on."""
+        count = len(record.question)
+        claim_answers, evidence_answers = (
+            [answer or "" for answer in (answers + [None] * count)[:count]]
+            for answers in (record.claim_answer, record.evidence_answer)
+        )
+        return cls(record.claim, record.documents, record.question, claim_answers, evidence_answers)
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """What answering made of a case."""
+
+    case: Case  # with its questions and their answers
+    aspects: list[Aspect]
+    conflict: Conflict | None
+    warnings: list[str]

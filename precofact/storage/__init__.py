@@ -1,0 +1,150 @@
+"""Files on a local disk, a shared disk or `s3://`, addressed by plain strings."""
+
+import hashlib
+import json
+import os
+import posixpath
+import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.fs as pafs
+
+from precofact.errors import PrecofactError
+
+_S3 = "s3://"
+
+
+def is_remote(path: str) -> bool:
+    return path.startswith(_S3)
+
+
+def absolute(path: str | os.PathLike[str]) -> str:
+    """The same place for every process, whatever its working directory."""
+    path = os.fspath(path)
+    return path.rstrip("/") if is_remote(path) else os.path.abspath(os.path.expanduser(path))
+
+
+def cache_folder(name: str) -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "precofact" / name
+
+
+@cache
+def _s3(bucket: str, endpoint: str | None) -> pafs.FileSystem:
+    region = os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION")
+    if not region:  # only Amazon's own endpoint can tell a bucket's region
+        region = "us-east-1" if endpoint else pafs.resolve_s3_region(bucket)
+    return pafs.S3FileSystem(endpoint_override=endpoint, region=region)
+
+
+def locate(path: str) -> tuple[pafs.FileSystem, str]:
+    if is_remote(path):
+        key = absolute(path).removeprefix(_S3)
+        return _s3(key.split("/")[0], os.environ.get("AWS_ENDPOINT_URL")), key
+    if "://" in path:
+        raise PrecofactError(f"{path}: only local paths and s3:// addresses are supported here")
+    return pafs.LocalFileSystem(), absolute(path)
+
+
+def _kind(path: str) -> pafs.FileType:
+    filesystem, key = locate(path)
+    return filesystem.get_file_info(key).type
+
+
+def exists(path: str) -> bool:
+    return _kind(path) != pafs.FileType.NotFound
+
+
+def is_folder(path: str) -> bool:
+    return _kind(path) == pafs.FileType.Directory
+
+
+def list_names(folder: str) -> list[str]:
+    filesystem, key = locate(folder)
+    found = filesystem.get_file_info(pafs.FileSelector(key, allow_not_found=True))
+    return sorted(info.base_name for info in found)
+
+
+def _walk(folder: str) -> dict[str, pafs.FileInfo]:
+    filesystem, key = locate(folder)
+    found = filesystem.get_file_info(pafs.FileSelector(key, recursive=True, allow_not_found=True))
+    files = {posixpath.relpath(info.path, key): info for info in found if info.is_file}
+    return dict(sorted(files.items()))
+
+
+def list_files(folder: str) -> dict[str, int]:
+    """The size of every file under `folder`, by relative path, in sorted order."""
+    return {name: info.size for name, info in _walk(folder).items()}
+
+
+def stamp(folder: str) -> str:
+    """A short text that changes whenever a file under `folder` does."""
+    files = [(name, info.size, info.mtime_ns) for name, info in _walk(folder).items()]
+    return hashlib.sha256(json.dumps([absolute(folder), files]).encode()).hexdigest()[:20]
+
+
+def open_file(path: str) -> pa.NativeFile:
+    filesystem, key = locate(path)
+    return filesystem.open_input_file(key)
+
+
+def remove(path: str) -> None:
+    filesystem, key = locate(path)
+    with suppress(FileNotFoundError):
+        (filesystem.delete_dir if is_folder(path) else filesystem.delete_file)(key)
+
+
+def copy_file(source: str, target: str) -> None:
+    (source_system, source_key), (target_system, target_key) = locate(source), locate(target)
+    if not is_remote(target):
+        os.makedirs(os.path.dirname(target_key), exist_ok=True)
+    pafs.copy_files(
+        source_key,
+        target_key,
+        source_filesystem=source_system,
+        destination_filesystem=target_system,
+    )
+
+
+def copy_folder(source: str, target: str) -> None:
+    for name in list_files(source):
+        copy_file(f"{source}/{name}", f"{target}/{name}")
+
+
+@contextmanager
+def replacing(path: str) -> Iterator[Path]:
+    """Yield a local file to write. It becomes `path` only if the block ends without an error."""
+    _, key = locate(path)
+    folder = Path(tempfile.gettempdir()) if is_remote(path) else Path(key).parent
+    draft = folder / f".{uuid.uuid4().hex}.draft"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        yield draft
+        if is_remote(path):  # an object appears only once its upload is complete
+            copy_file(str(draft), path)
+        else:
+            draft.replace(key)
+    except OSError as error:
+        raise PrecofactError(f"cannot write {path}: {error.strerror or error}") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def read_json(path: str) -> Any:
+    with open_file(path) as file:
+        return json.loads(file.read())
+
+
+def write_text(path: str, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+def write_json(path: str, value: Any) -> None:
+    write_text(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n")
