@@ -1,0 +1,1 @@
+"""Loads Hugging Face models and runs them fast. Checkpoints stay plain."""

@@ -1,0 +1,108 @@
+"""A frozen model with its tokenizer, ready for inference."""
+
+import os
+import threading
+import weakref
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import safetensors
+import torch
+import transformers
+
+from precofact.encoders import deberta, linear, quantise
+from precofact.encoders.hub import model_folder
+from precofact.encoders.tokens import Tokenizer, Tokens, batch_by_length
+from precofact.errors import PrecofactError
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def load_model(name: str, auto_class: Any, **settings: Any) -> tuple[Any, list[str]]:
+    """A stock fp32 model, and the names of the weights that the checkpoint did not supply."""
+    transformers.logging.disable_progress_bar()
+    verbosity = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()  # callers judge missing weights for themselves
+    try:
+        # Without a dtype, a checkpoint stored in fp16 would run in fp16.
+        model, report = auto_class.from_pretrained(
+            model_folder(name), dtype=torch.float32, output_loading_info=True, **settings
+        )
+    except (OSError, ValueError, RuntimeError, safetensors.SafetensorError) as error:
+        raise PrecofactError(f"cannot load the model {name}: {error}") from error
+    finally:
+        transformers.logging.set_verbosity(verbosity)
+    return model, sorted(report["missing_keys"])
+
+
+def wants_triton() -> bool:
+    return torch.cuda.is_available() and os.environ.get("PRECOFACT_TRITON") == "1"
+
+
+def speed_up_deberta(model: Any, *, frozen: bool) -> None:
+    config = getattr(model, "config", None)
+    if not isinstance(config, transformers.PreTrainedConfig) or not deberta.has_fast_path(config):
+        return
+    if not wants_triton():
+        deberta.use_fast_path(model, frozen=frozen)
+        return
+    try:
+        from disentangled_flash import optimize_deberta
+    except ImportError:
+        raise PrecofactError("PRECOFACT_TRITON=1 needs the `triton` extra installed") from None
+    optimize_deberta(model.base_model, backend="triton", inference=frozen)
+
+
+def freeze(model: Any, fast: bool = False) -> Any:
+    """Ready `model` for inference on the best device. It can no longer be trained or saved."""
+    device = best_device()
+    model.eval().requires_grad_(False)
+    model.to(device, torch.bfloat16 if fast and device.type == "cuda" else torch.float32)
+    speed_up_deberta(model, frozen=True)
+    if device.type == "cpu" and linear.has_onednn():
+        if fast:
+            quantise.quantise_linears(model)
+        linear.pack_linears(model)
+    return model
+
+
+class Encoder:
+    def __init__(self, name: str, auto_class: Any, fast: bool) -> None:
+        self.tokenizer = Tokenizer(name)
+        model, missing = load_model(name, auto_class)
+        if untrained := [key for key in missing if not key.startswith("pooler.")]:
+            raise PrecofactError(
+                f"{name} has no weights for {untrained[0]}, so its output would be random. "
+                "Fine-tune it first with `precofact train`."
+            )
+        self.model = freeze(model, fast)
+        self.device = best_device()
+        self.batch_tokens = 1024 if self.device.type == "cpu" else 16384
+
+    @torch.inference_mode()
+    def run(self, inputs: Sequence[Tokens], pick: Callable[[Any], torch.Tensor]) -> list[Any]:
+        """`pick(output)` as one array for each input, in order. Equal inputs are computed once."""
+        keys = [(tuple(tokens.ids), tokens.second_starts) for tokens in inputs]
+        distinct = list(dict(zip(keys, inputs, strict=True)).items())
+        results = {}
+        for batch in batch_by_length([len(tokens) for _, tokens in distinct], self.batch_tokens):
+            padded = self.tokenizer.pad([distinct[i][1] for i in batch], self.device)
+            rows = pick(self.model(**padded)).float().cpu().numpy()
+            results.update({distinct[i][0]: row for i, row in zip(batch, rows, strict=True)})
+        return [results[key] for key in keys]
+
+
+_loaded: weakref.WeakValueDictionary[tuple[Any, ...], Encoder] = weakref.WeakValueDictionary()
+_loading = threading.Lock()
+
+
+def shared_encoder(name: str, auto_class: Any, fast: bool) -> Encoder:
+    """Steps that name the same model share one copy, for as long as any of them lives."""
+    folder = model_folder(name)
+    key = (folder, os.stat(folder).st_mtime_ns, auto_class, fast)  # a retrained model is another
+    with _loading:
+        encoder = _loaded.get(key) or Encoder(name, auto_class, fast)
+        _loaded[key] = encoder
+        return encoder

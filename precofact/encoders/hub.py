@@ -1,0 +1,69 @@
+"""Turns a model's name into a folder on this machine."""
+
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import filelock
+import huggingface_hub
+
+from precofact import storage
+from precofact.errors import PrecofactError
+from precofact.progress import log
+
+_SETTINGS = ["*.json", "*.txt", "*.model"]
+_WEIGHTS = ["model*.safetensors", "pytorch_model*.bin"]  # in order of preference
+_OTHER_RUNTIMES = ["onnx/*", "openvino/*"]
+
+
+def model_folder(name: str) -> str:
+    """`name` is a folder, an `s3://` folder or a Hub name. A cached model needs no network."""
+    if storage.is_remote(name):
+        return _local_copy(name)
+    if Path(name).is_dir():
+        return name
+    if name.startswith(("/", ".", "~")):
+        raise PrecofactError(f"there is no model folder at {name}")
+    return _from_hub(name)
+
+
+def _has_weights(folder: str) -> bool:
+    return any(any(Path(folder).glob(pattern)) for pattern in _WEIGHTS)
+
+
+@cache
+def _from_hub(name: str) -> str:
+    def fetch(patterns: list[str], offline: bool = False) -> str:
+        return huggingface_hub.snapshot_download(
+            name, allow_patterns=patterns, ignore_patterns=_OTHER_RUNTIMES, local_files_only=offline
+        )
+
+    for weights in _WEIGHTS:
+        with suppress(OSError, ValueError):
+            if _has_weights(folder := fetch([*_SETTINGS, weights], offline=True)):
+                return folder
+    log.info("Downloading %s (once)", name)
+    try:
+        for weights in _WEIGHTS:
+            if _has_weights(folder := fetch([*_SETTINGS, weights])):
+                return folder
+    except Exception as error:  # the hub client raises its HTTP library's errors too
+        reason = (str(error).strip() or type(error).__name__).splitlines()[0]
+        raise PrecofactError(
+            f"cannot download the model {name} ({reason}). Check the name and the network, "
+            "set HF_TOKEN if it is private, or give a local folder instead."
+        ) from error
+    raise PrecofactError(f"the model {name} has no PyTorch weights")
+
+
+def _local_copy(remote: str) -> str:
+    """Download an `s3://` folder once for each version of its content."""
+    if not storage.list_files(remote):
+        raise PrecofactError(f"there is no model at {remote}")
+    folder = storage.cache_folder("models") / storage.stamp(remote)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with filelock.FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            storage.copy_folder(remote, f"{folder}.draft")
+            Path(f"{folder}.draft").rename(folder)
+    return str(folder)

@@ -1,0 +1,71 @@
+"""Linear layers on oneDNN, for x86 CPUs.
+
+torch sends fp32 products to MKL, which uses its widest kernels only on Intel processors.
+oneDNN ships in the same wheel, picks kernels by instruction set, and can pack weights once.
+"""
+
+import platform
+from functools import partial
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+_TYPICAL_ROWS = 256  # a hint for the packed layout; any number of rows works
+
+
+def has_onednn() -> bool:
+    return torch.backends.mkldnn.is_available() and platform.machine() in ("x86_64", "AMD64")
+
+
+def _product(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "")
+
+
+class PackedLinear(nn.Module):
+    """A frozen linear layer whose weight is already in the layout that the kernel reads."""
+
+    def __init__(self, linear: nn.Linear, dtype: torch.dtype = torch.float32) -> None:
+        super().__init__()
+        weight = linear.weight.detach().to(dtype)
+        self.weight = torch.ops.mkldnn._reorder_linear_weight(weight, _TYPICAL_ROWS)
+        self.bias = None if linear.bias is None else linear.bias.detach().to(dtype)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return _product(x.to(self.weight.dtype), self.weight, self.bias).to(x.dtype)
+
+
+class _Linear(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        ctx.save_for_backward(x, weight)
+        return _product(x, weight, bias)
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
+        x, weight = ctx.saved_tensors
+        wants_x, wants_weight, wants_bias = ctx.needs_input_grad
+        d_rows = gradients[0].reshape(-1, weight.shape[0])
+        return (
+            _product(d_rows, weight.T).view(x.shape) if wants_x else None,
+            _product(d_rows.T, x.reshape(-1, weight.shape[1]).T) if wants_weight else None,
+            d_rows.sum(0) if wants_bias else None,
+        )
+
+
+def _trainable_forward(linear: nn.Linear, x: Tensor) -> Tensor:
+    return _Linear.apply(x, linear.weight, linear.bias)
+
+
+def linear_layers(model: nn.Module) -> dict[str, nn.Linear]:
+    return {name: layer for name, layer in model.named_modules() if type(layer) is nn.Linear}
+
+
+def pack_linears(model: nn.Module) -> None:
+    for name in list(linear_layers(model)):  # by name, so that each old weight is freed in turn
+        model.set_submodule(name, PackedLinear(model.get_submodule(name)))  # type: ignore[arg-type]
+
+
+def train_linears_on_onednn(model: nn.Module) -> None:
+    for linear in linear_layers(model).values():
+        linear.forward = partial(_trainable_forward, linear)  # type: ignore[method-assign]

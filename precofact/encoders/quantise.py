@@ -1,0 +1,61 @@
+"""`--fast` on a CPU: int8 products, except in the layers that cannot take them.
+
+Weights have a scale for each output, and activations one for each token, so a row's result
+does not depend on its batch.
+"""
+
+import re
+
+import torch
+from torch import Tensor, nn
+
+from precofact.encoders.linear import PackedLinear, linear_layers
+
+# The feed-forward block's way back down reads a few activations that are hundreds of times the
+# rest, and rounding to 8 bits erases the rest. Heads are too small to be worth any error.
+_NEEDS_FLOAT = re.compile(r"(?<!attention)\.output\.dense$|\.wo$|^(classifier|pooler|qa_outputs)")
+
+
+class Int8Linear(nn.Module):
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        rounded, scale = _to_int8(linear.weight.detach())
+        self.weight = torch.ops.onednn.qlinear_prepack(rounded, None)
+        self.scale, self.zero = scale.flatten(), torch.zeros(len(scale), dtype=torch.long)
+        self.bias = torch.zeros(()) if linear.bias is None else linear.bias.detach()
+
+    def forward(self, x: Tensor) -> Tensor:
+        rounded, scale = _to_int8(x.reshape(-1, x.shape[-1]))
+        unsigned = rounded.view(torch.uint8).bitwise_xor_(128)  # the kernel's own input type
+        product = torch.ops.onednn.qlinear_pointwise(
+            unsigned,
+            1.0,
+            128,
+            self.weight,
+            self.scale,
+            self.zero,
+            None,
+            1.0,
+            0,
+            x.dtype,
+            "none",
+            [],
+            "",
+        )
+        return torch.addcmul(self.bias, product, scale, out=product).unflatten(0, x.shape[:-1])
+
+
+def _to_int8(rows: Tensor) -> tuple[Tensor, Tensor]:
+    scale = rows.abs().amax(1, keepdim=True).clamp_min_(1e-12) / 127
+    return (rows / scale).round_().to(torch.int8), scale
+
+
+def quantise_linears(model: nn.Module) -> None:
+    """A layer whose instructions this processor lacks is left as it is: emulation is slower."""
+    has_int8 = torch.cpu._is_vnni_supported()
+    has_bf16 = torch.cpu._is_avx512_bf16_supported()
+    for name, linear in linear_layers(model).items():
+        if has_int8 and not _NEEDS_FLOAT.search(name):
+            model.set_submodule(name, Int8Linear(linear))
+        elif has_bf16 and linear.out_features > 3:
+            model.set_submodule(name, PackedLinear(linear, torch.bfloat16))

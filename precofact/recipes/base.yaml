@@ -1,0 +1,14 @@
+# Fine-tunes the default models on one GPU.
+members:
+  text:
+    kind: classifier
+    max_tokens: 1024
+  brief:
+    kind: classifier
+    selected_tokens: 224
+training:
+  gpu: true
+  bf16: true
+  zero_stage: 2
+  epochs: 3
+  patience: 2

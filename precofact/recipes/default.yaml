@@ -1,0 +1,2 @@
+# The pretrained verifier: every key at its default. docs/training.md lists them.
+{}

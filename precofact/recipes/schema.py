@@ -1,0 +1,191 @@
+"""Every setting, with its default. An empty recipe is the pretrained verifier."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+
+DEFAULT_VERDICT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+
+
+class Settings(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
+    pass
+
+
+class Training(Settings):
+    epochs: PositiveInt = 2
+    max_steps: PositiveInt | None = None
+    batch_size: PositiveInt = 32  # rows per optimizer step, over all workers
+    micro_batch_tokens: PositiveInt = 8192  # per worker and pass; the rest is accumulated
+    learning_rate: PositiveFloat = 2e-5
+    schedule: Literal["linear", "cosine", "constant"] = "linear"
+    warmup: float = Field(default=0.06, ge=0, le=1)
+    weight_decay: float = Field(default=0.01, ge=0)
+    clip_norm: float = Field(default=1.0, ge=0)
+    dropout: float | None = Field(default=None, ge=0, lt=1)  # None keeps the checkpoint's
+    class_weights: bool = False
+    freeze_embeddings: bool = False
+    lora_rank: PositiveInt | None = None
+    gradient_checkpointing: bool = False
+    bf16: bool = False
+    zero_stage: Literal[0, 1, 2, 3] = 0
+    offload: bool = False
+    workers: PositiveInt = 1
+    gpu: bool = False  # one for each worker
+    validate_every: PositiveInt | None = None  # steps; every epoch ends with a validation too
+    checkpoint_every: PositiveInt = 200
+    patience: PositiveInt | None = None  # validations without a new best before stopping
+
+    @model_validator(mode="after")
+    def _offload_needs_zero(self) -> Self:
+        if self.offload and self.zero_stage == 0:
+            raise ValueError("offload needs zero_stage 1, 2 or 3")
+        return self
+
+
+class Trainable(Settings):
+    model: str
+    train: bool = True
+    training: Training = Training()  # only the keys that it names override the recipe's
+
+    def training_under(self, shared: Training) -> Training:
+        return Training(**shared.model_dump() | self.training.model_dump(exclude_unset=True))
+
+
+class Lengths(Settings):
+    """Characters kept of each field, as in the paper's Table 5. None keeps all."""
+
+    claim: PositiveInt | None = None
+    evidence: PositiveInt | None = None
+    question: PositiveInt | None = None
+    claim_answer: PositiveInt | None = None
+    evidence_answer: PositiveInt | None = None
+
+
+class ReadsEvidence(Settings):
+    policy: Literal["select", "truncate"] = "select"
+    max_tokens: int = Field(default=512, ge=32, le=8192)
+    selected_tokens: PositiveInt | None = None  # of evidence that does not fit; None fills all
+
+
+class Classifier(Trainable, ReadsEvidence):
+    kind: Literal["classifier"] = "classifier"
+    model: str = DEFAULT_VERDICT_MODEL
+    layout: Literal["text", "answers", "both"] = "text"
+    lengths: Lengths = Lengths()
+
+    @property
+    def needs_answers(self) -> bool:
+        return self.layout != "text"
+
+
+class FakeNet(Trainable, ReadsEvidence):
+    kind: Literal["fakenet"] = "fakenet"
+    model: str = "microsoft/deberta-v3-large"  # the frozen backbone
+    weights: str | None = None  # the folder that training wrote
+    use_features: bool = True
+    scaling: Literal["none", "0..1", "-1..1"] = "-1..1"
+    width: PositiveInt = 256
+    heads: PositiveInt = 2
+    feature_width: PositiveInt = 32
+
+    @model_validator(mode="after")
+    def _heads_divide_width(self) -> Self:
+        if self.width % self.heads:
+            raise ValueError("width must be a multiple of heads")
+        return self
+
+    @property
+    def needs_answers(self) -> bool:
+        return True
+
+
+class Endpoint(Settings):
+    """An OpenAI-compatible server. There is no default one."""
+
+    base_url: str = Field(pattern=r"^https?://[^@?]+$")  # no credentials: recipes are stored
+    model: str
+    key_variable: str = Field(default="PRECOFACT_LLM_KEY", pattern=r"^[A-Z][A-Z0-9_]*$")
+    evidence_words: PositiveInt = 1000
+    max_reply_tokens: PositiveInt = 600
+    concurrency: PositiveInt = 4
+    retries: NonNegativeInt = 4
+    timeout_seconds: PositiveFloat = 120
+
+
+Design = Literal[
+    "zero-shot",
+    "few-shot",
+    "probability",
+    "summarized",
+    "defined",
+    "characterized",
+    "chain-of-thought",
+    "socratic",
+    "with-qa",
+    "qa-only",
+]
+
+
+class Prompted(Endpoint):
+    kind: Literal["prompted"] = "prompted"
+    prompt: Design = "probability"
+
+    @property
+    def needs_answers(self) -> bool:
+        return self.prompt in ("with-qa", "qa-only")
+
+
+class Reader(Trainable):
+    kind: Literal["extractive"] = "extractive"
+    model: str = "deepset/roberta-base-squad2"
+    evidence_tokens: PositiveInt | None = 160  # selected for each question; None reads it all
+    window_tokens: int = Field(default=384, ge=32, le=8192)
+    stride: NonNegativeInt = 128  # tokens that one window shares with the next
+    max_answer_tokens: PositiveInt = 30
+    length_bonus: float = 0.0  # added to a span's score for each token
+    no_answer_threshold: float = 0.0  # how far "no answer" must outscore the best span
+    always_answer: bool = False
+
+
+class PromptedReader(Endpoint):
+    kind: Literal["prompted"] = "prompted"
+
+
+class Questions(Settings):
+    generator: Literal["model", "cloze", "none"] = "model"
+    model: str = "google/flan-t5-base"
+    limit: int = Field(default=5, ge=1, le=64)
+
+
+class Judge(Settings):
+    model: str = DEFAULT_VERDICT_MODEL
+
+
+class Features(Settings):
+    simcse: str = "princeton-nlp/sup-simcse-bert-base-uncased"
+    simcse_pooling: Literal["cls", "mean"] = "cls"
+    mpnet: str = "sentence-transformers/all-mpnet-base-v2"
+
+
+class Search(Settings):
+    trials: PositiveInt = 24
+    folds: int = Field(default=5, ge=2)
+    target_error: float = Field(default=0.1, gt=0, lt=1)
+
+
+Member = Annotated[Classifier | FakeNet | Prompted, Field(discriminator="kind")]
+MemberName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_-]{0,39}$")]
+
+
+class Recipe(Settings):
+    seed: NonNegativeInt = 0
+    questions: Questions = Questions()
+    reader: Annotated[Reader | PromptedReader, Field(discriminator="kind")] = Reader()
+    judge: Judge = Judge()
+    members: dict[MemberName, Member] = Field(
+        default={"text": Classifier(selected_tokens=224)}, min_length=1
+    )
+    features: Features = Features()
+    training: Training = Training()
+    train_on_gold_answers: bool = False
+    ensemble: Search = Search()
