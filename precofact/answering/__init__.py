@@ -1,0 +1,1 @@
+"""Asks who, what, when, where and why of the claim and the evidence, and compares the answers."""

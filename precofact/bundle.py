@@ -1,0 +1,205 @@
+"""A bundle: a recipe, its trained models and their ensemble, in one folder."""
+
+import hashlib
+import shutil
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from precofact import recipes, storage
+from precofact.ensemble.formulas import Ensemble, Formula
+from precofact.errors import PrecofactError, describe
+from precofact.progress import log
+from precofact.recipes import schema
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+_INSIDE = "./"  # starts the name of a model that the bundle holds
+_LIBRARIES = ["precofact", "torch", "transformers", "sentence-transformers", "deepspeed", "ray"]
+
+
+class _File(BaseModel):
+    size: int
+    sha256: str
+
+
+class _Manifest(BaseModel):
+    format_version: int
+    recipe: dict[str, Any]
+    ensemble: Ensemble
+    libraries: dict[str, str]
+    data: dict[str, Any]
+    validation: dict[str, Any]
+    files: dict[str, _File]
+
+
+@dataclass(frozen=True)
+class Bundle:
+    recipe: schema.Recipe
+    ensemble: Ensemble
+    data: dict[str, Any] = field(default_factory=dict)  # fingerprints, by split
+    validation: dict[str, Any] = field(default_factory=dict)  # scores, by part
+
+    @property
+    def members(self) -> dict[str, schema.Member]:
+        """Those that the ensemble uses. The others never load."""
+        return {name: self.recipe.members[name] for name in self.ensemble.formula.members}
+
+    @property
+    def needs_answers(self) -> bool:
+        return any(member.needs_answers for member in self.members.values())
+
+    @classmethod
+    def untuned(cls, recipe: schema.Recipe) -> "Bundle":
+        """The plain mean of the members that can give a verdict as they are."""
+        usable = [
+            name
+            for name, member in recipe.members.items()
+            if not isinstance(member, schema.FakeNet) or member.weights
+        ]
+        if not usable:
+            raise PrecofactError("FakeNet gives no verdict until `precofact train` has trained it")
+        for name in recipe.members.keys() - usable:
+            log.info("Leaving out the member %s, which has not been trained", name)
+        return cls(recipe, Ensemble(formula=Formula.mean(usable)))
+
+
+def open_bundle(
+    source: str | None, overrides: Sequence[str] = (), ensemble: str | None = None
+) -> Bundle:
+    """`source` is a bundle's folder, or a recipe whose models are used as they are."""
+    source = source or "default"
+    shipped = (recipes.SHIPPED / f"{source}.yaml").exists()
+    if storage.exists(f"{source}/{MANIFEST}"):
+        bundle = _read(storage.absolute(source), overrides)
+    elif shipped or source.endswith((".yaml", ".yml")):
+        bundle = Bundle.untuned(recipes.load_recipe(source, overrides))
+    else:
+        hint = f"; try {source}/bundle" if storage.exists(f"{source}/bundle/{MANIFEST}") else ""
+        raise PrecofactError(f"{source} is not a recipe, nor a bundle with a {MANIFEST}{hint}")
+    if ensemble:
+        try:
+            bundle = replace(bundle, ensemble=Ensemble.model_validate(storage.read_json(ensemble)))
+        except (OSError, ValueError) as error:
+            raise PrecofactError(f"cannot read the ensemble {ensemble}: {error}") from None
+    for name in set(bundle.ensemble.formula.members) - bundle.recipe.members.keys():
+        raise PrecofactError(f"the ensemble uses a member {name}, which {source} does not have")
+    return bundle
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _read(folder: str, overrides: Sequence[str]) -> Bundle:
+    def damaged(reason: str) -> PrecofactError:
+        return PrecofactError(f"the bundle {folder} is damaged: {reason}. Copy it again")
+
+    try:
+        content = storage.read_json(f"{folder}/{MANIFEST}")
+        if (found := content["format_version"]) > FORMAT_VERSION:
+            raise PrecofactError(
+                f"the bundle {folder} has format version {found}, and this precofact reads up to "
+                f"{FORMAT_VERSION}. Upgrade precofact"
+            )
+        manifest = _Manifest.model_validate(content)
+        recipe = schema.Recipe(**manifest.recipe)
+    except ValidationError as error:
+        raise damaged(f"{MANIFEST}, {describe(error)}") from None
+    except (ValueError, KeyError, TypeError):
+        raise damaged(f"{MANIFEST} cannot be read") from None
+
+    sizes = storage.list_files(folder)
+    for name, file in manifest.files.items():
+        if name not in sizes:
+            raise damaged(f"{name} is missing")
+        # S3 checks its own objects, and hashing them here would download each one twice.
+        if sizes[name] != file.size or (
+            not storage.is_remote(folder) and _sha256(Path(folder, name)) != file.sha256
+        ):
+            raise damaged(f"{name} has changed since it was written")
+
+    recipe = recipes.with_models(
+        recipe, lambda _, name: f"{folder}/{name[2:]}" if name.startswith(_INSIDE) else name
+    )
+    changes = recipes.parse_overrides(overrides)
+    recipe = recipes.build_recipe(recipes.to_mapping(recipe), changes, folder)
+    return Bundle(recipe, manifest.ensemble, manifest.data, manifest.validation)
+
+
+def check_replaceable(folder: str) -> None:
+    if storage.exists(folder) and not storage.exists(f"{folder}/{MANIFEST}"):
+        # An upload that was cut short leaves its models, and no manifest.
+        ours = {"models", "README.md"} if storage.is_remote(folder) else set()
+        if not storage.is_folder(folder) or set(storage.list_names(folder)) - ours:
+            raise PrecofactError(f"{folder} exists and is not a bundle; choose another output")
+    elif others := set(storage.list_names(folder)) - {MANIFEST, "models", "README.md"}:
+        raise PrecofactError(f"replacing the bundle {folder} would lose {min(others)}; move it out")
+
+
+def write_bundle(bundle: Bundle, folder: str, card: str) -> None:
+    """Models that are folders are copied in. Those on the Hub stay names."""
+    check_replaceable(folder)
+    remote = storage.is_remote(folder)
+    beside = storage.cache_folder("drafts") if remote else Path(storage.absolute(folder)).parent
+    draft = beside / f".{uuid.uuid4().hex}.draft"
+    try:
+        _assemble(bundle, draft, card)
+        if remote:
+            _upload(draft, folder)
+        else:
+            _swap(draft, Path(storage.absolute(folder)))
+    except OSError as error:
+        raise PrecofactError(f"cannot write {folder}: {error.strerror or error}") from error
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _assemble(bundle: Bundle, draft: Path, card: str) -> None:
+    copied: dict[str, str] = {}
+
+    def take_in(role: str, model: str) -> str:
+        if recipes.is_stored(model) and model not in copied:
+            for name in storage.list_files(model):
+                storage.copy_file(f"{model}/{name}", f"{draft}/models/{role}/{name}")
+            copied[model] = f"{_INSIDE}models/{role}"
+        return copied.get(model, model)
+
+    draft.mkdir(parents=True)
+    recipe = recipes.with_models(bundle.recipe, take_in)
+    manifest = _Manifest(
+        format_version=FORMAT_VERSION,
+        recipe=recipes.to_mapping(recipe),
+        ensemble=bundle.ensemble,
+        libraries={name: version(name) for name in _LIBRARIES},
+        data=bundle.data,
+        validation=bundle.validation,
+        files={
+            name: _File(size=size, sha256=_sha256(draft / name))
+            for name, size in storage.list_files(str(draft)).items()
+        },
+    )
+    (draft / "README.md").write_text(card, encoding="utf-8")
+    (draft / MANIFEST).write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+
+def _swap(draft: Path, folder: Path) -> None:
+    old = draft.with_suffix(".old")
+    if folder.exists():
+        folder.rename(old)
+    draft.rename(folder)
+    shutil.rmtree(old, ignore_errors=True)
+
+
+def _upload(draft: Path, folder: str) -> None:
+    # S3 cannot rename. The manifest goes first and comes last, so half a bundle never opens.
+    storage.remove(f"{folder}/{MANIFEST}")
+    storage.remove(f"{folder}/models")
+    for name in sorted(storage.list_files(str(draft)), key=lambda name: name == MANIFEST):
+        storage.copy_file(str(draft / name), f"{folder}/{name}")

@@ -1,0 +1,1 @@
+"""Scores predictions against gold rows, and writes the report."""

@@ -1,0 +1,120 @@
+"""Reads gold and predicted rows, and joins them by id."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import BaseModel, BeforeValidator, Field, Json, field_validator
+from rapidfuzz import fuzz, utils
+
+from precofact.errors import PrecofactError
+from precofact.files.cells import as_texts
+from precofact.files.reading import Reading
+from precofact.records import LABELS, Answers, AnyId, AnyLabel, Label, Row, label_named
+
+_SAME_CLAIM = 80  # per cent alike; a trip through a spreadsheet may cost a few characters
+_Probability = Annotated[float, Field(ge=0, le=1.001)]
+_Texts = Annotated[Answers, BeforeValidator(as_texts)]
+
+
+class ScoredRow(BaseModel):
+    """Only an id and a label are needed: a person's answers have nothing else."""
+
+    id: AnyId
+    label: AnyLabel = None
+    claim: str | None = None
+    evidence: _Texts = []
+    question: _Texts = []
+    claim_answer: _Texts = []
+    evidence_answer: _Texts = []
+    probabilities: dict[str, _Probability] | Json[dict[str, _Probability]] | None = None
+    aspects: list[dict[str, Any]] | Json[list[dict[str, Any]]] | None = None
+    needs_review: bool | None = None
+
+    @field_validator("probabilities")
+    @classmethod
+    def _one_for_each_label(cls, given: dict[str, float] | None) -> dict[Label, float] | None:
+        if given is None:
+            return None
+        named = {label_named(name): value for name, value in given.items()}
+        if set(named) != set(LABELS) or abs(sum(named.values()) - 1) > 0.02:
+            raise ValueError("must give Support, Neutral and Refute, summing to 1")
+        return {label: named[label] / sum(named.values()) for label in LABELS}
+
+    @property
+    def confidence(self) -> float:
+        return max(self.probabilities.values()) if self.probabilities else 0.0
+
+
+def _parse_prediction(row: Row) -> ScoredRow:
+    if "label" not in row and "probabilities" not in row:
+        raise ValueError("field 'label': is missing")
+    parsed = ScoredRow.model_validate(row)
+    if parsed.label is None and parsed.probabilities:
+        parsed.label = LABELS[int(np.argmax(list(parsed.probabilities.values())))]
+    return parsed
+
+
+def _parse_gold(row: Row) -> ScoredRow:
+    if "probabilities" in row and row.get("gold_label"):  # our own output, with the gold label kept
+        row = row | {"label": row["gold_label"], "claim_answer": [], "evidence_answer": []}
+    parsed = ScoredRow.model_validate(row)
+    if parsed.label is None:
+        raise ValueError("field 'label': is missing")
+    return parsed
+
+
+def read_by_id(source: str, reading: Reading, gold: bool) -> dict[str, ScoredRow]:
+    rows: dict[str, ScoredRow] = {}
+    for row in reading.rows(source, _parse_gold if gold else _parse_prediction, ["label"]):
+        if (key := str(row.id).strip()) in rows:  # as text: a CSV file has no numbers
+            raise PrecofactError(f"{source}: two rows have the id {key}, so it cannot be joined")
+        rows[key] = row
+    return rows
+
+
+@dataclass(frozen=True)
+class Joined:
+    pairs: list[tuple[ScoredRow, ScoredRow]]  # gold, predicted
+    missing: list[str]  # gold ids with no prediction
+    unexpected: list[str]  # predicted ids with no gold row
+
+    @property
+    def gold(self) -> np.ndarray:
+        return np.array([LABELS.index(gold.label) for gold, _ in self.pairs if gold.label])
+
+    @property
+    def predicted(self) -> np.ndarray:
+        """Label columns; -1 where there is no verdict."""
+        return np.array([LABELS.index(row.label) if row.label else -1 for _, row in self.pairs])
+
+    @property
+    def probabilities(self) -> np.ndarray | None:
+        """Even where a row has none; None if no row has any."""
+        if not any(row.probabilities for _, row in self.pairs):
+            return None
+        even = dict.fromkeys(LABELS, 1 / 3)
+        return np.array([list((row.probabilities or even).values()) for _, row in self.pairs])
+
+    @property
+    def groups(self) -> np.ndarray:
+        """A number for each row; rows of one claim share it."""
+        claims = [gold.claim or row.claim or f"\0{gold.id}" for gold, row in self.pairs]
+        numbers = {claim: number for number, claim in enumerate(dict.fromkeys(claims))}
+        return np.array([numbers[claim] for claim in claims])
+
+
+def join(gold: dict[str, ScoredRow], predicted: dict[str, ScoredRow], name: str) -> Joined:
+    pairs = [(row, predicted[key]) for key, row in gold.items() if key in predicted]
+    if not pairs:
+        raise PrecofactError(f"{name} has no id in common with the gold rows")
+    for ours, theirs in pairs:
+        # Rows without ids are numbered, so two unrelated files would join without a miss.
+        if ours.claim and theirs.claim and not _alike(ours.claim, theirs.claim):
+            raise PrecofactError(f"{name}: id {ours.id} has another claim than in the gold rows")
+    missing = [key for key in gold if key not in predicted]
+    return Joined(pairs, missing, [key for key in predicted if key not in gold])
+
+
+def _alike(first: str, second: str) -> bool:
+    return fuzz.ratio(first, second, processor=utils.default_process) >= _SAME_CLAIM

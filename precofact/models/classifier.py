@@ -1,0 +1,24 @@
+"""The fine-tuned language model of the paper's Section 3.3.2."""
+
+from collections.abc import Sequence
+
+from precofact.encoders.nli import CrossEncoder
+from precofact.models.inputs import build_input, check_budget
+from precofact.models.opinion import Opinion
+from precofact.recipes import schema
+from precofact.records import Case
+
+
+class Classifier:
+    def __init__(self, settings: schema.Classifier, fast: bool) -> None:
+        self._settings = settings
+        self._model = CrossEncoder(settings.model, fast)
+        check_budget(settings, self._model.tokenizer)
+
+    def __call__(self, cases: Sequence[Case]) -> list[Opinion]:
+        inputs = [build_input(case, self._settings, self._model.tokenizer) for case in cases]
+        probabilities = self._model.probabilities([given.tokens for given in inputs])
+        return [
+            Opinion(row.tolist(), given.passages, given.warnings)
+            for row, given in zip(probabilities, inputs, strict=True)
+        ]

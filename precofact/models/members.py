@@ -1,0 +1,21 @@
+"""Builds a member from its settings. A new kind needs its settings in the schema, and a case here."""
+
+from precofact.models.opinion import Member
+from precofact.recipes import schema
+
+
+def load_member(settings: schema.Member, features: schema.Features, fast: bool) -> Member:
+    # Imported here, so that a verifier pays only for the libraries of the members it has.
+    match settings:
+        case schema.Classifier():
+            from precofact.models.classifier import Classifier
+
+            return Classifier(settings, fast)
+        case schema.FakeNet():
+            from precofact.models.fakenet import FakeNetMember
+
+            return FakeNetMember(settings, features, fast)
+        case schema.Prompted():
+            from precofact.models.prompted import PromptedMember
+
+            return PromptedMember(settings)

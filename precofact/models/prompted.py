@@ -1,0 +1,42 @@
+"""A member that asks a chat model."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from precofact.models.opinion import Opinion
+from precofact.prompting.client import Chat, fitting_evidence
+from precofact.prompting.designs import VERDICT_PROMPTS
+from precofact.prompting.replies import parse_verdict
+from precofact.recipes import schema
+from precofact.records import Case, Span
+
+UNPARSED = "the reply could not be parsed"
+
+
+class PromptedMember:
+    def __init__(self, settings: schema.Prompted) -> None:
+        self._settings = settings
+        self._chat = Chat(settings)
+
+    def __call__(self, cases: Sequence[Case]) -> list[Opinion]:
+        shown = [self._material(case) for case in cases]
+        instruction = VERDICT_PROMPTS[self._settings.prompt]
+        replies = self._chat.ask(instruction, [material for material, _ in shown])
+        return [
+            Opinion(verdict, passages, [] if verdict else [UNPARSED])
+            for verdict, (_, passages) in zip(map(parse_verdict, replies), shown, strict=True)
+        ]
+
+    def _material(self, case: Case) -> tuple[dict[str, Any], list[Span]]:
+        material: dict[str, Any] = {}
+        passages = []
+        if self._settings.prompt != "qa-only":
+            passages = fitting_evidence(case.claim, case.documents, self._settings.evidence_words)
+            material = {"claim": case.claim, "evidence": " ".join(p.text for p in passages)}
+        if self._settings.needs_answers:
+            answers = zip(case.questions, case.claim_answers, case.evidence_answers, strict=True)
+            material["questions"] = [
+                {"question": question, "claim_answer": claimed, "evidence_answer": found}
+                for question, claimed, found in answers
+            ]
+        return material, passages
