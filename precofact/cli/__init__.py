@@ -1,0 +1,48 @@
+"""The command line. Commands import what they need when they run, so `--help` is quick."""
+
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from precofact.cli import data, serving, training
+from precofact.errors import PrecofactError
+
+_PLAIN = {"no_args_is_help": True, "rich_markup_mode": None}
+app = typer.Typer(
+    help="Tell whether evidence supports, refutes or is neutral on a claim, and show why.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    **_PLAIN,
+)
+tune = typer.Typer(help="Search for an ensemble, or for a recipe.", **_PLAIN)
+for command in (data.verify, data.convert, data.evaluate, data.sample, data.features):
+    app.command()(command)
+for command in (training.train, training.run, serving.serve):
+    app.command()(command)
+tune.command()(training.ensemble)
+tune.command()(training.sweep)
+app.add_typer(tune, name="tune")
+
+
+class _BesideProgressBars(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm
+
+        tqdm.write(self.format(record), file=sys.stderr)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    log = logging.getLogger("precofact")
+    log.handlers, log.propagate = [_BesideProgressBars()], False
+    log.setLevel(logging.INFO)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
+    try:
+        app(arguments, prog_name="precofact")
+    except (PrecofactError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,3 @@
+from precofact.cli import main
+
+main()

@@ -1,0 +1,164 @@
+"""Commands that read rows and write rows or scores."""
+
+import json
+import time
+from pathlib import PurePosixPath
+from typing import Annotated
+
+from typer import Argument, Option
+
+from precofact.cli import options as o
+from precofact.errors import PrecofactError
+
+Source = Annotated[str, Argument(metavar="INPUT", help=o.INPUT_HELP)]
+AsJson = Annotated[bool, Option("--json", help="Print JSON instead of tables.")]
+
+
+def verify(
+    source: Annotated[str | None, Argument(metavar="[INPUT]", help=o.INPUT_HELP)] = None,
+    output: Annotated[
+        str | None, Option("--output", "-o", help="Where INPUT's verdicts go.")
+    ] = None,
+    claim: Annotated[str | None, Option(help="One claim, instead of INPUT.")] = None,
+    evidence: Annotated[o.Texts, Option(help="Its evidence; repeat for more documents.")] = None,
+    question: Annotated[o.Texts, Option(help="Its questions; generated if none.")] = None,
+    as_json: AsJson = False,
+    model: o.Model = None,
+    overrides: o.Overrides = None,
+    ensemble: Annotated[str | None, Option(help="A file from `tune ensemble`.")] = None,
+    no_answers: o.NoAnswers = False,
+    fast: o.Fast = False,
+    use_ray: o.UseRay = False,
+    columns: o.Columns = None,
+    labels: o.Labels = None,
+    encoding: o.Encoding = o.UTF8,
+    skip_invalid: o.SkipInvalid = False,
+) -> None:
+    """Give a verdict on each row of a file, or on one claim."""
+    from precofact.bundle import open_bundle
+    from precofact.progress import log
+    from precofact.records import check_record
+
+    if source is None and output is None and claim is not None and evidence:
+        row = {"claim": claim, "evidence": evidence[0] if len(evidence) == 1 else evidence}
+        record = check_record(row | {"question": question}, 1)
+        bundle = open_bundle(model, overrides or (), ensemble)
+
+        from precofact.cli.display import show_verdict
+        from precofact.verifier import Verifier
+
+        [verdict] = Verifier(bundle, answers=not no_answers, fast=fast).verify_many(
+            [record.to_row()]
+        )
+        if as_json:
+            print(verdict.model_dump_json())
+        else:
+            show_verdict(verdict)
+        return
+    if source is None or output is None or claim is not None or evidence or question:
+        raise PrecofactError("give either INPUT and -o OUT, or --claim and --evidence")
+
+    from precofact.workflows.verifying import verify_file
+
+    started = time.monotonic()
+    reading = o.reading(columns, labels, encoding, skip_invalid)
+    bundle = open_bundle(model, overrides or (), ensemble)
+    with o.runner(use_ray) as runner:
+        tally = verify_file(runner, source, output, bundle, reading, not no_answers, fast)
+    counts = ", ".join(f"{count:,} {what}" for what, count in sorted(tally.items()) if count)
+    log.info("Wrote %s in %.0f s: %s", output, time.monotonic() - started, counts)
+
+
+def convert(
+    source: Source,
+    output: Annotated[str, Argument(metavar="OUT", help="The name's ending sets the format.")],
+    columns: o.Columns = None,
+    labels: o.Labels = None,
+    encoding: o.Encoding = o.UTF8,
+    skip_invalid: o.SkipInvalid = False,
+) -> None:
+    """Check a file, and write it in another format with the standard names."""
+    from precofact.workflows.verifying import convert_file
+
+    convert_file(source, output, o.reading(columns, labels, encoding, skip_invalid))
+
+
+def evaluate(
+    gold: Annotated[str, Option(help=f"Labelled rows. {o.INPUT_HELP}")],
+    predictions: Annotated[list[str], Option(help="Repeat it to compare systems or respondents.")],
+    as_json: AsJson = False,
+    report: Annotated[str | None, Option(help="Write an HTML report here.")] = None,
+    pool: Annotated[bool, Option("--pool", help="Also score all predictions as one.")] = False,
+    threshold: Annotated[float, Option(min=0, max=1, help="Of the joint metric.")] = 0.3,
+    order: Annotated[int, Option(min=1, max=4, help="Of the joint metric's BLEU.")] = 4,
+    columns: o.Columns = None,
+    labels: o.Labels = None,
+    encoding: o.Encoding = o.UTF8,
+) -> None:
+    """Score predictions against gold rows, joined by id."""
+    from precofact.cli.display import show_details, show_systems
+    from precofact.evaluation.metrics import JointSettings, score
+    from precofact.evaluation.rows import Joined, join, read_by_id
+
+    truth = read_by_id(gold, o.reading(columns, labels, encoding), gold=True)
+    names = [PurePosixPath(path).stem for path in predictions]
+    if len(set(names)) < len(names):
+        names = predictions
+    reading = o.reading(None, labels, encoding)
+    systems = {
+        name: join(truth, read_by_id(path, reading, gold=False), path)
+        for name, path in zip(names, predictions, strict=True)
+    }
+    if pool:
+        systems["all pooled"] = Joined([p for s in systems.values() for p in s.pairs], [], [])
+    joint = JointSettings(threshold=threshold, order=order)
+    scores = {name: score(joined, joint) for name, joined in systems.items()}
+    if report:
+        from precofact.evaluation.report import write_report
+
+        write_report(report, systems, scores)
+    if as_json:  # a line for each system
+        for name, each in scores.items():
+            print(json.dumps({"system": name} | each.model_dump(mode="json")))
+        return
+    show_systems(scores)
+    for name, each in scores.items():
+        show_details(name, each)
+
+
+def sample(
+    source: Source,
+    output: o.OutputFile,
+    per_label: Annotated[int, Option(min=1, help="Rows to draw of each label.")] = 10,
+    seed: int = 0,
+    columns: o.Columns = None,
+    labels: o.Labels = None,
+    encoding: o.Encoding = o.UTF8,
+) -> None:
+    """Draw a blind, label-balanced sample for people to label and `evaluate` to score."""
+    from precofact.evaluation.sample import blind_sample
+    from precofact.files.writing import write_rows
+
+    records = o.reading(columns, labels, encoding).records(source, labelled=True)
+    write_rows(blind_sample(records, per_label, seed), output)
+
+
+def features(
+    source: Source,
+    output: o.OutputFile,
+    recipe: o.RecipeName = "small",
+    overrides: o.Overrides = None,
+    use_ray: o.UseRay = True,
+    columns: o.Columns = None,
+    labels: o.Labels = None,
+    encoding: o.Encoding = o.UTF8,
+    skip_invalid: o.SkipInvalid = False,
+) -> None:
+    """Compute the paper's 65 features of each row, from the answers that it has."""
+    from precofact.recipes import load_recipe
+    from precofact.workflows.preparing import extract_features
+
+    settings = load_recipe(recipe, overrides or ()).features
+    reading = o.reading(columns, labels, encoding, skip_invalid)
+    with o.runner(use_ray) as runner:
+        extract_features(runner, source, output, settings, reading)

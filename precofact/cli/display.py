@@ -1,0 +1,119 @@
+"""Tables for the terminal."""
+
+import re
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from precofact.evaluation.metrics import Scores
+from precofact.records import Span, Verdict
+
+_COLOURS = {"Support": "green", "agrees": "green", "Refute": "red", "differs": "red"}
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")  # a terminal would obey these
+_PASSAGE_CHARACTERS = 400
+
+
+def _text(value: object, style: str = "") -> Text:
+    return Text(_CONTROL.sub(" ", str(value)), style)
+
+
+def _print(*parts: Text | Table | str) -> None:
+    Console(width=None if sys.stdout.isatty() else 100, markup=False, highlight=False).print(*parts)
+
+
+def _number(value: float | None) -> str:
+    return "-" if value is None else f"{value:.3f}"
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for name in header:
+        table.add_column(_text(name), overflow="fold")
+    for row in rows:
+        table.add_row(*(_text(cell, _COLOURS.get(str(cell), "")) for cell in row))
+    _print()
+    _print(table)
+
+
+def _show_spans(title: str, spans: Sequence[Span]) -> None:
+    if spans:
+        _print(f"\n{title}:")
+    for span in spans:
+        text = span.text[:_PASSAGE_CHARACTERS] + "…" * (len(span.text) > _PASSAGE_CHARACTERS)
+        _print(_text(f"  [{span.document}:{span.start}-{span.end}] {text}"))
+
+
+def show_verdict(verdict: Verdict) -> None:
+    odds = ", ".join(f"{label} {p:.1%}" for label, p in (verdict.probabilities or {}).items())
+    label = verdict.label or "No verdict"
+    review = "  needs review" * verdict.needs_review
+    _print(
+        _text(label, f"bold {_COLOURS.get(label, '')}"),
+        _text(f" ({odds}){review}" if odds else review),
+    )
+    if verdict.aspects:
+        show_table(
+            ["Question", "Claim says", "Evidence says", "Status"],
+            ([a.question, a.claim_answer, a.evidence_answer, a.status] for a in verdict.aspects),
+        )
+    _show_spans("Passages", verdict.passages)
+    if verdict.conflict:
+        _show_spans("The evidence conflicts. For the claim", verdict.conflict.supporting)
+        _show_spans("Against it", verdict.conflict.refuting)
+    for warning in verdict.warnings:
+        _print(_text(f"warning: {warning}", "yellow"))
+
+
+def show_systems(systems: Mapping[str, Scores]) -> None:
+    show_table(
+        ["System", "Rows", "Accuracy", "95% interval", "Macro-F1", "Calibration error"],
+        (
+            [
+                name,
+                scores.rows,
+                _number(scores.accuracy),
+                " to ".join(map(_number, scores.accuracy_interval)),
+                _number(scores.macro_f1),
+                _number(scores.calibration_error),
+            ]
+            for name, scores in systems.items()
+        ),
+    )
+
+
+def show_details(name: str, scores: Scores) -> None:
+    show_table(
+        [f"{name}: gold", "Precision", "Recall", "F1", *(f"→ {label}" for label in scores.labels)],
+        (
+            [label, *map(_number, (each.precision, each.recall, each.f1)), *counts]
+            for (label, each), counts in zip(scores.labels.items(), scores.confusion, strict=True)
+        ),
+    )
+    lines = [
+        f"{side}: BLEU-4 {bleu:.4f}, token F1 {scores.token_f1[side]:.4f}"
+        for side, bleu in scores.bleu.items()
+    ]
+    if scores.joint is not None:
+        joint = scores.joint_settings
+        lines += [f"Joint metric (BLEU-{joint.order} over {joint.threshold}): {scores.joint:.4f}"]
+    if scores.cleared:
+        lines += [
+            f"{scores.cleared:.1%} need no review, with error {_number(scores.cleared_error)}"
+        ]
+    if scores.no_verdict:
+        lines += [f"{scores.no_verdict} rows have no verdict, and count as wrong"]
+    for ids, what in (
+        (scores.missing, "gold rows have no prediction"),
+        (scores.unexpected, "predictions have no gold row"),
+    ):
+        if ids:
+            lines += [
+                f"{len(ids)} {what}, and are not scored: id {', '.join(ids[:5])}"
+                + "…" * (len(ids) > 5)
+            ]
+    for line in lines:
+        _print(_text(line))

@@ -1,0 +1,80 @@
+"""Options that several commands share."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from precofact.errors import PrecofactError
+
+if TYPE_CHECKING:
+    from precofact.cluster.runner import RayRunner
+    from precofact.files.reading import Reading
+    from precofact.workflows.runner import Runner
+
+INPUT_HELP = "A file, folder, glob, s3:// address or hf://NAME:SPLIT."
+Texts = list[str] | None
+
+Columns = Annotated[
+    Texts, Option("--column", metavar="FIELD=COLUMN", help="Take a field from another column.")
+]
+Labels = Annotated[
+    Texts, Option("--label", metavar="VALUE=LABEL", help="Say which label a value means.")
+]
+Encoding = Annotated[str, Option(help="Of text files.", show_default="UTF-8")]
+SkipInvalid = Annotated[
+    bool, Option("--skip-invalid", help="Put bad rows in a side file instead of stopping.")
+]
+Overrides = Annotated[Texts, Option("--set", metavar="KEY=VALUE", help="Override a recipe key.")]
+RecipeName = Annotated[str, Option("--recipe", help="small, base, long, paper, or a YAML file.")]
+Model = Annotated[
+    str | None,
+    Option("--model", help="A bundle, or a recipe to use untrained.", show_default="pretrained"),
+]
+Fast = Annotated[bool, Option("--fast", help="Lower precision: int8 on a CPU, bf16 on a GPU.")]
+NoAnswers = Annotated[bool, Option("--no-answers", help="Skip questions, answers and aspects.")]
+UseRay = Annotated[bool, Option("--ray/--no-ray", help="Run on Ray, or in this process.")]
+Train = Annotated[str, Option(help=f"Labelled rows. {INPUT_HELP}")]
+Validation = Annotated[str, Option(help="Labelled rows to choose checkpoints and settings on.")]
+OutputFile = Annotated[
+    str, Option("--output", "-o", help="A .jsonl, .json, .csv, .tsv, .parquet or .zip file.")
+]
+OutputFolder = Annotated[str, Option("--output", "-o", help="A folder or s3:// address.")]
+UTF8 = "utf-8-sig"
+
+
+def pairs(values: Sequence[str] | None, option: str) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for value in values or ():
+        name, equals, meaning = value.partition("=")
+        if not (name and equals and meaning):
+            raise PrecofactError(f"{option} takes two parts with = between them, not {value}")
+        if name in found:
+            raise PrecofactError(f"{option} names {name} twice")
+        found[name] = meaning
+    return found
+
+
+def reading(columns: Texts, labels: Texts, encoding: str, skip_invalid: bool = False) -> "Reading":
+    from precofact.files.columns import Dialect
+    from precofact.files.reading import Reading
+
+    dialect = Dialect(pairs(columns, "--column"), pairs(labels, "--label"), encoding)
+    return Reading(dialect, skip_invalid)
+
+
+@contextmanager
+def ray_runner() -> Iterator["RayRunner"]:
+    from precofact.cluster.runner import RayRunner
+
+    with ExitStack() as lifetime:
+        yield RayRunner(lifetime)
+
+
+@contextmanager
+def runner(use_ray: bool) -> Iterator["Runner"]:
+    from precofact.workflows.runner import Runner
+
+    with ExitStack() as lifetime:
+        yield lifetime.enter_context(ray_runner()) if use_ray else Runner()

@@ -1,0 +1,1 @@
+"""Runs the workflows on Ray: start-up, Data, Train and Tune."""

@@ -1,0 +1,106 @@
+"""Streams shards through Ray Data: one pool of actors for each step."""
+
+import pickle
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import pyarrow as pa
+import ray.data
+
+from precofact.cluster.capacity import model_slots
+from precofact.errors import PrecofactError
+from precofact.records import Row
+from precofact.storage.shards import Shard
+from precofact.workflows.runner import Step, Transform
+
+_LIGHT_CPUS = 0.25  # what a step with no model reserves, so that it fits beside one that has
+
+
+@dataclass
+class _Parcel:
+    """A shard on its way. Users' rows have no fixed columns, so they travel as one value."""
+
+    source: Shard
+    target: Shard
+    rows: list[Row] | None = field(default=None)
+    error: str | None = None
+
+
+def _pack(value: Any) -> pa.Table:
+    return pa.table({"value": pa.array([pickle.dumps(value)], pa.large_binary())})
+
+
+def _unpack(table: pa.Table) -> Any:
+    return pickle.loads(table["value"][0].as_py())
+
+
+def _dataset(values: Sequence[Any]) -> ray.data.Dataset:
+    context = ray.data.DataContext.get_current()
+    context.enable_progress_bars = False
+    context.print_on_execution_start = False
+    items = [{"value": pickle.dumps(value)} for value in values]
+    return ray.data.from_items(items, override_num_blocks=len(items))
+
+
+class _Worker:
+    def __init__(self, step: Step, is_last: bool, threads: int) -> None:
+        self._step, self._is_last, self._threads = step, is_last, threads
+
+    @cached_property
+    def _transform(self) -> Transform:
+        if self._step.uses_model:
+            import torch
+
+            torch.set_num_threads(self._threads)
+        return self._step.build()
+
+    def __call__(self, batch: pa.Table) -> pa.Table:
+        parcel: _Parcel = _unpack(batch)
+        try:
+            if parcel.error is None:
+                rows = parcel.source.read() if parcel.rows is None else parcel.rows
+                parcel.rows = self._transform(rows)
+                if self._is_last:  # writing twice is harmless, so Ray may retry this
+                    parcel.target.write(parcel.rows)
+                    parcel.rows = None
+        except PrecofactError as error:  # for the driver to raise, without Ray's wrapping
+            parcel.error = str(error)
+        return _pack(parcel)
+
+
+def map_shards(todo: Sequence[tuple[Shard, Shard]], steps: Sequence[Step]) -> Iterator[int]:
+    slots = model_slots()
+    light_steps = sum(not step.uses_model for step in steps)
+    dataset = _dataset([_Parcel(source, target) for source, target in todo])
+    for index, step in enumerate(steps):
+        model_cpus = slots.cpus - light_steps * _LIGHT_CPUS
+        dataset = dataset.map_batches(
+            _Worker,
+            fn_constructor_args=(step, index == len(steps) - 1, slots.cpus),
+            batch_size=1,
+            batch_format="pyarrow",
+            compute=ray.data.ActorPoolStrategy(min_size=1, max_size=min(slots.count, len(todo))),
+            num_cpus=model_cpus if step.uses_model else _LIGHT_CPUS,
+            num_gpus=slots.gpus if step.uses_model else 0,
+        )
+    for batch in dataset.iter_batches(batch_size=1, batch_format="pyarrow", prefetch_batches=0):
+        parcel = _unpack(batch)
+        if parcel.error:
+            raise PrecofactError(parcel.error)
+        yield parcel.source.records
+
+
+def _read(batch: pa.Table) -> pa.Table:
+    return _pack(_unpack(batch).read())
+
+
+def example_dataset(shards: Sequence[Shard]) -> ray.data.Dataset:
+    """The shards' rows, in order. Reading reserves no CPU, as training may hold them all."""
+    return _dataset(shards).map_batches(_read, batch_size=1, batch_format="pyarrow", num_cpus=0)
+
+
+def examples_of(iterator: ray.data.DataIterator) -> Iterator[Row]:
+    for batch in iterator.iter_batches(batch_size=1, batch_format="pyarrow"):
+        yield from _unpack(batch)

@@ -1,0 +1,151 @@
+"""`precofact tune sweep`: Optuna proposes recipes, Ray Train runs each, ASHA ends the weak."""
+
+import itertools
+import math
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import yaml
+from ray import tune
+from ray.tune.schedulers import ASHAScheduler
+
+from precofact import recipes, storage
+from precofact.cluster.capacity import model_slots
+from precofact.cluster.runner import RayRunner
+from precofact.cluster.tune import run_trials
+from precofact.errors import PrecofactError
+from precofact.files.reading import Reading
+from precofact.progress import log
+from precofact.recipes import schema
+from precofact.recipes.space import Space
+from precofact.storage.locks import exclusive
+from precofact.training.job import Event
+from precofact.workflows.fitting import Workshop
+from precofact.workflows.training import Data, choose_member, fit_part
+from precofact.workflows.verifying import save_skipped
+
+
+@dataclass(frozen=True)
+class SweepTrial:
+    point: dict[str, Any]
+    score: float | None  # the best on validation
+    outcome: str
+
+
+def _recipe_at(point: dict[str, Any], recipe: schema.Recipe, space: Space) -> schema.Recipe:
+    return recipes.build_recipe(recipes.to_mapping(recipe), space.changes(point), "of a trial")
+
+
+def _trial(
+    point: dict[str, Any], recipe: schema.Recipe, space: Space, data: Data, work: str
+) -> None:
+    scores: list[float] = []
+
+    def report(event: Event) -> None:
+        if event.validation:
+            scores.append(event.validation["score"])
+            tune.report({"score": max(scores), "finished": False})
+
+    with ExitStack() as lifetime:
+        workshop = Workshop(RayRunner(lifetime), _recipe_at(point, recipe, space), work, report)
+        # Trials share answers, features and examples, but each trains in a folder of its own.
+        workshop.subfolder = f"trials/{tune.get_context().get_trial_id()}"
+        fit_part(workshop, data, space.part, space.member)
+        [history] = workshop.histories.values()
+        tune.report({"score": history.best["score"], "finished": True})
+
+
+def _tune_space(space: Space) -> dict[str, Any]:
+    axes = {key: tune.choice(list(range(size))) for key, size in space.options().items()}
+    for key, span in space.ranges.items():
+        if span.integer:
+            sample = tune.lograndint if span.log else tune.randint
+            axes[key] = sample(int(span.low), int(span.high) + 1)
+        else:
+            axes[key] = (tune.loguniform if span.log else tune.uniform)(span.low, span.high)
+    return axes
+
+
+def _grid(space: Space) -> list[dict[str, Any]]:
+    sizes = space.options()
+    return [
+        dict(zip(sizes, at, strict=True)) for at in itertools.product(*map(range, sizes.values()))
+    ]
+
+
+def _outcome(result: tune.Result) -> str:
+    if result.error:
+        cause = getattr(result.error, "cause", result.error)
+        return f"failed: {(str(cause).strip() or repr(cause)).splitlines()[-1]}"
+    return "finished" if result.metrics.get("finished") else "stopped early"
+
+
+class _Progress(tune.Callback):
+    def on_trial_result(
+        self, iteration: int, trials: list[Any], trial: Any, result: Any, **_: Any
+    ) -> None:
+        log.info("Trial %d: best score %.4f", trials.index(trial) + 1, result["score"])
+
+    def on_trial_error(self, iteration: int, trials: list[Any], trial: Any, **_: Any) -> None:
+        log.warning("Trial %d failed; the sweep goes on", trials.index(trial) + 1)
+
+
+def run_sweep(
+    runner: RayRunner,
+    recipe: schema.Recipe,
+    space: Space,
+    trials: int,
+    sources: tuple[str, str],
+    output: str,
+    reading: Reading,
+) -> list[SweepTrial]:
+    """The trials, best first. Writes them, and the best one's recipe."""
+    output = storage.absolute(output)
+    # A misspelt key would fail every trial, one slow start after another.
+    corner = dict.fromkeys(space.options(), 0) | {k: span.low for k, span in space.ranges.items()}
+    sample = _recipe_at(corner, recipe, space)
+    if space.part != "reader":
+        choose_member(sample, space.part, space.member)
+    data = Data.read(*sources, reading, labelled=space.part != "reader")
+    # A small space of choices is a comparison: each one gets its turn, once.
+    size = math.inf if space.ranges else math.prod(space.options().values())
+    count = int(min(size, trials))
+
+    with exclusive(f"{output}/work"):
+        save_skipped(reading, f"{output}/rows")
+        runner.connect()
+        results = run_trials(
+            tune.with_parameters(
+                _trial, recipe=recipe, space=space, data=data, work=f"{output}/work"
+            ),
+            _tune_space(space),
+            _grid(space) if count == size else [],
+            recipe.seed,
+            retries=0,
+            callbacks=[_Progress()],
+            num_samples=count,
+            max_concurrent_trials=max(1, model_slots().count // recipe.training.workers),
+            scheduler=ASHAScheduler(max_t=10**6, reduction_factor=2) if space.stop_early else None,
+        )
+        storage.remove(f"{output}/work/trials")  # the sweep's result is a recipe, not a model
+        found = [
+            SweepTrial(
+                result.config,
+                None if result.error else result.metrics.get("score"),
+                _outcome(result),
+            )
+            for result in results
+        ]
+        found.sort(
+            key=lambda trial: -math.inf if trial.score is None else trial.score, reverse=True
+        )
+        shown = [
+            SweepTrial(space.shown(trial.point), trial.score, trial.outcome) for trial in found
+        ]
+        storage.write_json(f"{output}/trials.json", list(map(asdict, shown)))
+        if found[0].score is None:
+            raise PrecofactError(f"every trial failed. The first one {found[0].outcome}")
+        best = recipes.to_mapping(_recipe_at(found[0].point, recipe, space))
+        storage.write_text(f"{output}/best.yaml", yaml.safe_dump(best, sort_keys=False))
+    return shown

@@ -1,0 +1,75 @@
+"""Builds the Serve application. Every way of starting the service calls `build`."""
+
+from typing import Any
+
+from pydantic import ValidationError
+from ray import serve
+from ray.serve.config import BackpressureConfig
+
+from precofact.bundle import open_bundle
+from precofact.cluster.capacity import Slots, model_slots
+from precofact.errors import PrecofactError, describe
+from precofact.service import access
+from precofact.service.ingress import Ingress
+from precofact.service.settings import READER, ServiceSettings
+from precofact.service.stages import Plan, Stage
+
+_ROLLOUT = {"max_surge_percent": 100}  # old replicas serve until their replacements are ready
+_SPARE_REQUESTS = 64  # for health checks and refusals, beside the admitted work
+
+
+def _stage(name: str, plan: Plan, settings: ServiceSettings, slots: Slots) -> serve.Application:
+    scaling = settings.scaling_of(name)
+    # By default all stages fit one node twice over, which a rollout needs.
+    share = 1 / (2 * (len(plan.bundle.members) + 1))
+    most = scaling.max_replicas or slots.count
+    return serve.deployment(
+        Stage,
+        name=name,
+        ray_actor_options={
+            "num_cpus": int(slots.cpus * share * 100) / 100
+            if scaling.cpus is None
+            else scaling.cpus,
+            "num_gpus": int(slots.gpus * share * 100) / 100
+            if scaling.gpus is None
+            else scaling.gpus,
+            # Stages share cores, and OpenMP's idle threads would spin on them.
+            "runtime_env": {"env_vars": {"OMP_WAIT_POLICY": "PASSIVE"}},
+        },
+        autoscaling_config={
+            "min_replicas": scaling.min_replicas,
+            "max_replicas": max(most, scaling.min_replicas),
+            "target_ongoing_requests": scaling.target_records,
+            "upscale_delay_s": scaling.upscale_delay_seconds,
+            "downscale_delay_s": scaling.downscale_delay_seconds,
+            "look_back_period_s": 12,
+        },
+        # The ingress bounds the queue. A lower cap here would only cap the batches.
+        max_ongoing_requests=settings.max_pending_records + _SPARE_REQUESTS,
+        graceful_shutdown_timeout_s=settings.deadline_seconds,
+        logging_config={"enable_access_log": False},
+        **_ROLLOUT,
+    ).bind(name, plan, scaling.threads or slots.cpus)
+
+
+def build(args: dict[str, Any]) -> serve.Application:
+    try:
+        settings = ServiceSettings(**args)
+    except ValidationError as error:
+        raise PrecofactError(f"the service's args: {describe(error)}") from None
+    plan = Plan(open_bundle(settings.model, settings.overrides), settings.answers, settings.fast)
+    for name in settings.deployments.keys() - {READER, *plan.bundle.recipe.members}:
+        raise PrecofactError(f"deployments.{name} is neither {READER} nor a member of the bundle")
+    slots = model_slots()
+    stages = {name: _stage(name, plan, settings, slots) for name in (READER, *plan.bundle.members)}
+    return serve.deployment(
+        Ingress,
+        name="Ingress",
+        num_replicas=settings.ingress_replicas,
+        ray_actor_options={"num_cpus": 0},
+        max_ongoing_requests=settings.max_pending_records + _SPARE_REQUESTS,
+        max_queued_requests=_SPARE_REQUESTS,
+        backpressure_config=BackpressureConfig(status_code=429, retry_after_s=2),
+        graceful_shutdown_timeout_s=settings.deadline_seconds,
+        **_ROLLOUT,
+    ).bind(plan, settings, access.key_digest(), stages)

@@ -1,0 +1,1 @@
+"""One DeepSpeed loop, and the tasks that it trains. Nothing here knows about Ray."""

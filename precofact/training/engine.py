@@ -1,0 +1,134 @@
+"""Prepares a model as the recipe says, and wraps it in a DeepSpeed engine."""
+
+import logging
+import math
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+import torch.distributed as dist
+
+from precofact.encoders import linear
+from precofact.encoders.encoder import speed_up_deberta
+from precofact.errors import PrecofactError
+from precofact.recipes import schema
+from precofact.training.job import TrainingJob
+
+_BUCKET_ELEMENTS = 25_000_000  # DeepSpeed's default reserves 2 GB, whatever the model's size
+
+
+@contextmanager
+def together() -> Iterator[None]:
+    """If one rank fails in this block, all raise its error, and none is left waiting for it."""
+    fault = None
+    try:
+        yield
+    except (PrecofactError, OSError) as error:
+        fault = str(error)
+    faults = [None] * dist.get_world_size()
+    dist.all_gather_object(faults, fault)
+    for found in filter(None, faults):
+        raise PrecofactError(found)
+
+
+def build_model(job: TrainingJob) -> Any:
+    """The same model every time, with exactly the parameters to be trained left trainable."""
+    settings = job.settings
+    torch.manual_seed(job.seed)
+    model: Any = job.task.build_model(settings.dropout)
+    if not hasattr(model, "base_model"):  # FakeNet: small, and with no pretrained part
+        return model
+    if settings.freeze_embeddings:
+        model.get_input_embeddings().requires_grad_(False)
+    return _with_lora(model, settings.lora_rank) if settings.lora_rank else model
+
+
+def _with_lora(model: Any, rank: int) -> Any:
+    import peft
+
+    def in_body(name: str) -> bool:
+        return name.startswith(f"{model.base_model_prefix}.") and "pooler" not in name
+
+    head = [parameter for name, parameter in model.named_parameters() if not in_body(name)]
+    targets = [name for name in linear.linear_layers(model) if in_body(name)]
+    config = peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets)
+    adapted = peft.get_peft_model(model, config)
+    for parameter in head:
+        parameter.requires_grad_(True)
+    return adapted
+
+
+def start_engine(model: Any, settings: schema.Training) -> Any:
+    os.environ.setdefault("DS_ACCELERATOR", "cuda" if settings.gpu else "cpu")
+    import deepspeed
+
+    logging.getLogger("DeepSpeed").setLevel(logging.ERROR)
+    # This op is for inference only, and would need a C++ compiler at start-up.
+    deepspeed.ops.__compatible_ops__["deepspeed_shm_comm"] = False
+
+    stock = model.get_base_model() if hasattr(model, "get_base_model") else model
+    if settings.gradient_checkpointing and getattr(stock, "supports_gradient_checkpointing", False):
+        stock.gradient_checkpointing_enable({"use_reentrant": False})
+    speed_up_deberta(stock, frozen=False)
+    if not settings.gpu and not settings.bf16 and linear.has_onednn():
+        linear.train_linears_on_onednn(model)
+
+    trainable = [parameter for parameter in model.parameters() if parameter.requires_grad]
+    groups = [
+        {"params": [p for p in trainable if p.ndim > 1], "weight_decay": settings.weight_decay},
+        {"params": [p for p in trainable if p.ndim <= 1], "weight_decay": 0.0},
+    ]
+    optimizer = torch.optim.AdamW(groups, lr=settings.learning_rate, fused=True)
+    engine, *_ = deepspeed.initialize(model=model, optimizer=optimizer, config=_config(settings))
+    return engine
+
+
+def _config(settings: schema.Training) -> dict[str, Any]:
+    zero: dict[str, Any] = {
+        "stage": settings.zero_stage,
+        "reduce_bucket_size": _BUCKET_ELEMENTS,
+        "allgather_bucket_size": _BUCKET_ELEMENTS,
+    }
+    if settings.offload:
+        zero["offload_optimizer"] = {"device": "cpu", "pin_memory": settings.gpu}
+        if settings.zero_stage == 3:
+            zero["offload_param"] = {"device": "cpu", "pin_memory": settings.gpu}
+    return {
+        "train_micro_batch_size_per_gpu": 1,  # required, and unused: we batch by tokens
+        "managed_gradient_accumulation": False,  # a step has as many passes as its tokens need
+        "gradient_clipping": settings.clip_norm,
+        "bf16": {"enabled": settings.bf16},
+        "zero_optimization": zero,
+        "zero_force_ds_cpu_optimizer": False,  # DeepSpeed's own is compiled on first use
+    }
+
+
+def learning_rate(job: TrainingJob, done: int) -> float:
+    """A function of the step alone, so a resumed run needs no scheduler state."""
+    settings = job.settings
+    warmup = round(settings.warmup * job.total_steps)
+    if done < warmup:
+        return settings.learning_rate * (done + 1) / warmup
+    progress = (done - warmup) / (job.total_steps - warmup)
+    decay = {
+        "linear": 1 - progress,
+        "cosine": (1 + math.cos(math.pi * progress)) / 2,
+        "constant": 1,
+    }
+    return settings.learning_rate * decay[settings.schedule]
+
+
+def trained_weights(engine: Any) -> dict[str, torch.Tensor]:
+    """The trainable parameters, whole and in fp32, on rank 0. Every rank must call this."""
+    from deepspeed.utils import safe_get_full_fp32_param
+
+    weights = {}
+    for name, parameter in engine.module.named_parameters():
+        if parameter.requires_grad:
+            full = safe_get_full_fp32_param(parameter)
+            if dist.get_rank() == 0:
+                whole = parameter if full is None else full
+                weights[name] = whole.detach().to("cpu", torch.float32, copy=True)
+    return weights

@@ -1,0 +1,86 @@
+"""What the loop is given, and what it tells."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol
+
+from pydantic import BaseModel
+
+from precofact.recipes import schema
+from precofact.storage.shards import Shard
+
+if TYPE_CHECKING:
+    import torch
+
+Example = dict[str, Any]  # a task's own fields, with `length` in tokens and a loss `weight`
+Feed = Callable[[str], Iterator[Example]]  # a split's examples, in one order for every rank
+Metrics = dict[str, float]  # `score` is the one to maximise
+
+
+class Task(Protocol):
+    def example_settings(self) -> dict[str, Any]:
+        """All that its examples depend on. Runs that agree on this share the stored ones."""
+
+    def build_model(self, dropout: float | None) -> "torch.nn.Module": ...
+
+    def forward(
+        self, model: Any, examples: Sequence[Example], device: "torch.device"
+    ) -> "tuple[torch.Tensor, torch.Tensor]":
+        """Each example's loss, and its output."""
+
+    def summary(self, example: Example) -> Example:
+        """What `metrics` needs of an example; this much is sent between ranks."""
+
+    def metrics(self, examples: Sequence[Example], outputs: Sequence[Any]) -> Metrics: ...
+
+    def export(self, model: Any, folder: str) -> None: ...
+
+
+@dataclass(frozen=True)
+class TrainingJob:
+    task: Task
+    settings: schema.Training
+    seed: int
+    shards: dict[str, list[Shard]]  # "train" and "validation"
+    examples: int  # in "train"
+    folder: str
+
+    @property
+    def steps_per_epoch(self) -> int:
+        return -(-self.examples // self.settings.batch_size)
+
+    @property
+    def total_steps(self) -> int:
+        steps = self.settings.epochs * self.steps_per_epoch
+        return min(steps, self.settings.max_steps or steps)
+
+
+class History(BaseModel):
+    """A run so far. Every checkpoint holds one, and the finished run leaves one."""
+
+    losses: list[float] = []  # one for each step
+    validations: dict[int, Metrics] = {}  # by step
+    seconds: float = 0.0  # spent in training steps
+
+    @property
+    def step(self) -> int:
+        return len(self.losses)
+
+    @property
+    def best_step(self) -> int:
+        def rank(step: int) -> tuple[float, float]:
+            return self.validations[step]["score"], -self.validations[step]["loss"]
+
+        return max(self.validations, key=rank)
+
+    @property
+    def best(self) -> Metrics:
+        return self.validations[self.best_step]
+
+
+@dataclass(frozen=True)
+class Event:
+    step: int
+    loss: float | None = None
+    validation: Metrics | None = None
+    notice: str | None = None

@@ -1,0 +1,38 @@
+"""Runs the loop in this process, as a group of one."""
+
+import os
+import sys
+from collections.abc import Callable
+
+import torch
+import torch.distributed as dist
+
+from precofact.errors import PrecofactError
+from precofact.recipes import schema
+from precofact.storage.shards import read_shards
+from precofact.training.job import Event, TrainingJob
+from precofact.training.loop import fit
+
+
+def check_single(settings: schema.Training) -> None:
+    if settings.workers > 1:
+        raise PrecofactError("without Ray there is one worker: add --set training.workers=1")
+    if settings.gpu and not torch.cuda.is_available():
+        raise PrecofactError(
+            "the recipe asks for a GPU, and there is none: --set training.gpu=false"
+        )
+
+
+def join_group_of_one(gpu: bool) -> None:
+    """It lasts as long as the process: DeepSpeed keeps handles to the first group it sees."""
+    if not dist.is_initialized():
+        os.environ.update(RANK="0", LOCAL_RANK="0", WORLD_SIZE="1")
+        os.environ.setdefault("GLOO_SOCKET_IFNAME", "lo0" if sys.platform == "darwin" else "lo")
+        dist.init_process_group(
+            "nccl" if gpu else "gloo", store=dist.HashStore(), rank=0, world_size=1
+        )
+
+
+def fit_single(job: TrainingJob, on_event: Callable[[Event], None]) -> None:
+    join_group_of_one(job.settings.gpu)
+    fit(job, lambda split: read_shards(job.shards[split]), on_event)

@@ -1,0 +1,58 @@
+"""Fine-tunes any Hugging Face encoder to give the verdict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+import transformers
+
+from precofact.encoders.nli import label_columns
+from precofact.encoders.tokens import tokenizer_for
+from precofact.models.inputs import build_input, check_budget
+from precofact.recipes import schema
+from precofact.records import LABELS, Case, Label, Record, Row
+from precofact.training.job import Example
+from precofact.training.tasks import common
+
+
+@dataclass
+class ClassifierTask(common.LabelTask):
+    settings: schema.Classifier
+    weights: dict[Label, float]
+
+    def example_settings(self) -> dict[str, Any]:
+        return self.settings.model_dump() | {"class_weights": self.weights}
+
+    def encode(self, rows: list[Row]) -> list[Example]:
+        tokenizer = tokenizer_for(self.settings.model)
+        check_budget(self.settings, tokenizer)
+        examples = []
+        for record in map(Record.model_validate, rows):
+            given = build_input(Case.with_answers_of(record), self.settings, tokenizer)
+            fields = common.token_fields(given.tokens) | self.label_fields(record)
+            examples.append(fields | {"claim_cut": bool(given.warnings)})
+        return examples
+
+    def build_model(self, dropout: float | None) -> torch.nn.Module:
+        head: dict[str, Any] = {}
+        if label_columns(tokenizer_for(self.settings.model).config) is None:  # else keep its own
+            head = {
+                "id2label": dict(enumerate(map(str, LABELS))),
+                "label2id": {str(label): column for column, label in enumerate(LABELS)},
+                "ignore_mismatched_sizes": True,
+            }
+        auto_class = transformers.AutoModelForSequenceClassification
+        return common.pretrained(self.settings.model, auto_class, dropout, **head)
+
+    def forward(
+        self, model: Any, examples: Sequence[Example], device: torch.device
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        tokenizer = tokenizer_for(self.settings.model)
+        inputs = tokenizer.pad(list(map(common.tokens_of, examples)), device)
+        columns = label_columns(tokenizer.config) or slice(None)
+        logits = model(**inputs).logits.float()[:, columns]
+        return self.losses(logits, examples), logits
+
+    def export(self, model: Any, folder: str) -> None:
+        common.save_pretrained(model, tokenizer_for(self.settings.model), folder)

@@ -1,0 +1,72 @@
+"""What the tasks share."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from precofact.encoders.encoder import load_model
+from precofact.encoders.tokens import Tokenizer, Tokens
+from precofact.errors import PrecofactError
+from precofact.records import LABELS, Label, Record
+from precofact.training.job import Example, Metrics
+
+
+def pretrained(name: str, auto_class: Any, dropout: float | None, **settings: Any) -> Any:
+    model, missing = load_model(name, auto_class, **settings)
+    body = f"{model.base_model_prefix}."
+    if lost := [key for key in missing if key.startswith(body) and "pooler" not in key]:
+        raise PrecofactError(f"{name} has no weights for {lost[0]}, which is not part of a head")
+    if dropout is not None:
+        for key, value in model.config.to_dict().items():
+            if "dropout" in key and isinstance(value, float):
+                settings[key] = dropout
+        model, _ = load_model(name, auto_class, **settings)
+    return model
+
+
+def save_pretrained(model: Any, tokenizer: Tokenizer, folder: str) -> None:
+    model.save_pretrained(folder)
+    tokenizer.save(folder)
+
+
+def token_fields(tokens: Tokens) -> Example:
+    return {"ids": tokens.ids, "second_starts": tokens.second_starts, "length": len(tokens)}
+
+
+def tokens_of(example: Example) -> Tokens:
+    return Tokens(example["ids"], example["second_starts"])
+
+
+def class_weights(labels: Iterable[Label | None]) -> dict[Label, float]:
+    """Weights under which every label that occurs counts the same in all."""
+    counts = Counter(labels)
+    return {
+        label: counts.total() / len(counts) / counts[label] for label in LABELS if counts[label]
+    }
+
+
+class LabelTask:
+    """A task whose output is three logits, in label order."""
+
+    weights: dict[Label, float]
+
+    def label_fields(self, record: Record) -> Example:
+        assert record.gold
+        return {"label": LABELS.index(record.gold), "weight": self.weights.get(record.gold, 1.0)}
+
+    def losses(self, logits: torch.Tensor, examples: Sequence[Example]) -> torch.Tensor:
+        labels = torch.tensor([example["label"] for example in examples], device=logits.device)
+        return torch.nn.functional.cross_entropy(logits, labels, reduction="none")
+
+    def summary(self, example: Example) -> Example:
+        return {"label": example["label"]}
+
+    def metrics(self, examples: Sequence[Example], outputs: Sequence[Any]) -> Metrics:
+        gold = np.array([example["label"] for example in examples])
+        right = np.argmax(outputs, axis=1) == gold
+        # With class weights, the best checkpoint is the best on every label alike.
+        weights = [self.weights.get(LABELS[label], 1.0) for label in gold]
+        return {"score": float(np.average(right, weights=weights)), "accuracy": float(right.mean())}

@@ -1,0 +1,83 @@
+"""`precofact tune ensemble`: from members' predictions to a calibrated ensemble."""
+
+import hashlib
+from collections.abc import Mapping
+from typing import Protocol
+
+from pydantic import TypeAdapter
+
+from precofact import storage
+from precofact.ensemble.selection import Selection, TunedEnsemble, select_ensemble
+from precofact.ensemble.trials import Problem, Trial
+from precofact.errors import PrecofactError
+from precofact.evaluation.rows import Joined, join, read_by_id
+from precofact.files.reading import Reading
+from precofact.progress import log
+from precofact.recipes import schema
+from precofact.storage.locks import exclusive
+from precofact.workflows.runner import settings_key
+
+_TRIALS = TypeAdapter(list[Trial])
+
+
+class Searcher(Protocol):
+    def __call__(self, problem: Problem, trials: int, seed: int) -> list[Trial]: ...
+
+
+def tune_ensemble(
+    searcher: Searcher, members: Mapping[str, Joined], settings: schema.Search, seed: int, work: str
+) -> Selection:
+    """Each fold's search is stored when it ends, so a killed run repeats one fold at most."""
+    probabilities = {}
+    for name, joined in members.items():
+        if joined.missing:
+            raise PrecofactError(
+                f"the member {name} has no prediction for {len(joined.missing)} gold rows, "
+                f"such as id {joined.missing[0]}"
+            )
+        if (given := joined.probabilities) is None:
+            raise PrecofactError(f"the predictions of {name} have no `probabilities`")
+        if silent := sum(row.probabilities is None for _, row in joined.pairs):
+            log.warning("%s has no probabilities for %d rows; they count as even", name, silent)
+        probabilities[name] = given
+    searches = 0
+
+    def search(problem: Problem) -> list[Trial]:
+        nonlocal searches
+        searches += 1
+        arrays = b"".join(a.tobytes() for a in (problem.gold, *problem.probabilities.values()))
+        key = settings_key(hashlib.sha256(arrays).hexdigest(), list(members), settings.trials, seed)
+        path = f"{work}/search/{key}.json"
+        known = storage.exists(path)
+        log.info(
+            "Ensemble search %d of %d%s", searches, settings.folds + 1, ": kept from before" * known
+        )
+        if not known:
+            trials = searcher(problem, settings.trials, seed)
+            storage.write_json(path, _TRIALS.dump_python(trials, mode="json"))
+        return _TRIALS.validate_python(storage.read_json(path))
+
+    first = next(iter(members.values()))
+    return select_ensemble(Problem(probabilities, first.gold), first.groups, search, settings, seed)
+
+
+def tune_from_files(
+    searcher: Searcher,
+    gold: str,
+    members: Mapping[str, str],
+    settings: schema.Search,
+    seed: int,
+    output: str,
+    reading: Reading,
+) -> TunedEnsemble:
+    truth = read_by_id(gold, reading, gold=True)
+    joined = {
+        name: join(truth, read_by_id(path, Reading(), gold=False), path)
+        for name, path in members.items()
+    }
+    work = f"{storage.absolute(output)}.work"
+    with exclusive(work):
+        tuned = tune_ensemble(searcher, joined, settings, seed, work).ensemble
+        storage.write_json(output, tuned.model_dump(mode="json"))
+    storage.remove(work)
+    return tuned

@@ -1,0 +1,167 @@
+"""Stages that train one model: store its examples, then run the loop unless it has finished."""
+
+import random
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from itertools import chain
+
+from precofact import storage
+from precofact.errors import PrecofactError
+from precofact.features.names import NAMES
+from precofact.features.scaling import Scaler
+from precofact.progress import log, progress_bar
+from precofact.recipes import schema
+from precofact.records import Label, Record, Row
+from precofact.storage.shards import Shard, fingerprint, identity, read_shards, write_shards
+from precofact.training.job import Event, History, Task, TrainingJob
+from precofact.workflows.runner import Runner, Step, settings_key
+
+Splits = dict[str, list[Shard]]
+
+# These decide how a step is computed, not what it computes. A run resumes across them.
+_HOW_IT_RUNS = {
+    "workers",
+    "gpu",
+    "zero_stage",
+    "offload",
+    "micro_batch_tokens",
+    "gradient_checkpointing",
+    "checkpoint_every",
+}
+
+
+def for_each_split(splits: Splits, stage: Callable[[list[Shard]], list[Shard]]) -> Splits:
+    """Runs a stage once over all splits, so that its models load once."""
+    results = iter(stage(list(chain(*splits.values()))))
+    return {split: [next(results) for _ in shards] for split, shards in splits.items()}
+
+
+@dataclass
+class Workshop:
+    """Where one recipe's models are trained."""
+
+    runner: Runner
+    recipe: schema.Recipe
+    work: str
+    on_event: Callable[[Event], None] = lambda _: None
+    subfolder: str = "training"
+    histories: dict[str, History] = field(default_factory=dict)
+
+    def store(self, split: str, rows: Iterable[Row]) -> list[Shard]:
+        if split == "train":  # files are often sorted by label or by source
+            rows = list(rows)
+            random.Random(self.recipe.seed).shuffle(rows)
+        return write_shards(rows, f"{self.work}/input")
+
+    def fit_reader(self, records: dict[str, list[Record]]) -> schema.Reader:
+        from precofact.training.tasks.reader import DECODING_CHOICES, ReaderTask, questions_of
+
+        settings = self.recipe.reader
+        if not isinstance(settings, schema.Reader):
+            raise PrecofactError("a prompted reader cannot be trained")
+        splits = {}
+        for split, found in records.items():
+            questions = [question for record in found for question in questions_of(record)]
+            lost = sum(question["lost"] for question in questions)
+            log.info(
+                "%s: %d of %d gold answers could not be found in their text",
+                split,
+                lost,
+                len(questions),
+            )
+            if lost == len(questions):
+                raise PrecofactError(f"the {split} rows have no answers to teach the reader with")
+            # Validation keeps them, as a reader is marked on them too.
+            kept = (q for q in questions if not (q["lost"] and split == "train"))
+            splits[split] = self.store(split, (q | {"training": split == "train"} for q in kept))
+        task = ReaderTask(settings)
+        model = self._fit(
+            "reader", task, settings, splits, Step(lambda: task.encode, uses_model=False)
+        )
+        tuned = {key: self.histories["reader"].best[key] for key in DECODING_CHOICES}
+        return schema.Reader(**settings.model_dump(exclude={"training"}) | tuned | {"model": model})
+
+    def fit_member(self, name: str, splits: Splits) -> schema.Member:
+        """The member's settings, now pointing at what was trained."""
+        from precofact.training.tasks.classifier import ClassifierTask
+        from precofact.training.tasks.fakenet import FakeNetTask
+
+        settings = self.recipe.members[name]
+        assert not isinstance(settings, schema.Prompted)
+        weights = self._class_weights(settings, splits["train"])
+        if isinstance(settings, schema.Classifier):
+            classifier = ClassifierTask(settings, weights)
+            step = Step(lambda: classifier.encode, uses_model=False)
+            model = self._fit(name, classifier, settings, splits, step)
+            return settings.model_copy(update={"model": model})
+        scaler = Scaler()
+        if settings.use_features:
+            features = ([row[name] for name in NAMES] for row in read_shards(splits["train"]))
+            scaler = Scaler.fit(settings.scaling, features)
+        fakenet = FakeNetTask(settings, weights, scaler)
+        model = self._fit(name, fakenet, settings, splits, Step(fakenet.encoder))
+        return settings.model_copy(update={"weights": model})
+
+    def _class_weights(self, settings: schema.Trainable, shards: list[Shard]) -> dict[Label, float]:
+        from precofact.training.tasks.common import class_weights
+
+        if not settings.training_under(self.recipe.training).class_weights:
+            return {}
+        return class_weights(Label(row["label"]) for row in read_shards(shards))
+
+    def _fit(
+        self, name: str, task: Task, settings: schema.Trainable, splits: Splits, encode: Step
+    ) -> str:
+        training = settings.training_under(self.recipe.training)
+        examples_key = settings_key(task.example_settings())
+        key = fingerprint(
+            settings_key(settings),
+            training.model_dump(exclude=_HOW_IT_RUNS),
+            self.recipe.seed,
+            [identity(shards) for shards in splits.values()],
+        )
+        folder = f"{self.work}/{self.subfolder}/{name}/{key}"
+        if storage.exists(f"{folder}/history.json"):
+            log.info("%s: already trained with this recipe and data", name)
+        else:
+            if set(storage.list_names(f"{self.work}/{self.subfolder}/{name}")) - {key}:
+                log.warning(
+                    "%s: the recipe or the data differ from an earlier run's, so that run is not resumed",
+                    name,
+                )
+            examples = for_each_split(
+                splits,
+                lambda shards: self.runner.map(
+                    f"Encoding for {name}",
+                    shards,
+                    [encode],
+                    examples_key,
+                    f"{self.work}/examples",
+                    ".parquet",
+                ),
+            )
+            if cut := sum(sum(shard.column("claim_cut")) for shard in chain(*examples.values())):
+                log.warning("%s: %d claims are longer than it reads, and are cut", name, cut)
+            count = sum(len(shard.column("length")) for shard in examples["train"])
+            self._run(name, TrainingJob(task, training, self.recipe.seed, examples, count, folder))
+        self.histories[name] = History.model_validate(storage.read_json(f"{folder}/history.json"))
+        return f"{folder}/model"
+
+    def _run(self, name: str, job: TrainingJob) -> None:
+        log.info("%s: TensorBoard logs go to %s/tensorboard", name, job.folder)
+        with progress_bar(f"Training {name}", job.total_steps, unit="steps") as bar:
+
+            def show(event: Event) -> None:
+                if event.loss is not None:
+                    bar.set_postfix(loss=f"{event.loss:.3f}", refresh=False)
+                bar.update(event.step - bar.n)
+                if event.notice:
+                    log.warning("%s: %s", name, event.notice)
+                if event.validation:
+                    scores = ", ".join(
+                        f"{key} {value:.4g}" for key, value in event.validation.items()
+                    )
+                    log.info("%s: validation at step %d: %s", name, event.step, scores)
+                self.on_event(event)
+
+            self.runner.fit(job, show)
