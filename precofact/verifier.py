@@ -32,7 +32,7 @@ class Verifier:
     ) -> "Verifier":
         """Load a bundle (a folder or `s3://`), a recipe's models as they are, or the default.
 
-        `answers=False` skips questions and aspects. `fast=True` trades a little precision for speed.
+        `answers=False` skips questions and aspects. `fast=True` trades some precision for speed.
         """
         return cls(open_bundle(path and os.fspath(path)), answers=answers, fast=fast)
 

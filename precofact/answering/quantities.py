@@ -13,7 +13,8 @@ _BOUNDS = {
     "at least": "at least|no less than|no fewer than|not less than",
     "above": "more than|greater than|higher than|larger than|in excess of|upwards of|over|above"
     "|exceeding|later than|after",
-    "below": "less than|fewer than|lower than|smaller than|under|below|earlier than|prior to|before",
+    "below": "less than|fewer than|lower than|smaller than|under|below"
+    "|earlier than|prior to|before",
     "about": "about|around|approximately|roughly|nearly|almost",
 }
 _SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
@@ -21,7 +22,10 @@ _SCALES |= {"k": 1e3, "lakh": 1e5, "crore": 1e7, "bn": 1e9}
 BOUND = "|".join(_BOUNDS.values())
 NUMBER = rf"\d+(?:,\d{{3}})*(?:\.\d+)?(?:[^\w,.;]?(?:{'|'.join(_SCALES)})s?\b)?"
 _CURRENCY = r"(?:US ?)?[$£€₹] ?"
-QUANTITY = rf"(?:\b(?P<bound>{BOUND})\s+(?:the\s+)?)?(?:{_CURRENCY})?(?<![\w.-])(?P<number>{NUMBER})(?:st|nd|rd|th)?"
+QUANTITY = (
+    rf"(?:\b(?P<bound>{BOUND})\s+(?:the\s+)?)?(?:{_CURRENCY})?"
+    rf"(?<![\w.-])(?P<number>{NUMBER})(?:st|nd|rd|th)?"
+)
 _QUANTITY = re.compile(QUANTITY, re.IGNORECASE)
 _BOUND_BEFORE = re.compile(rf"\b(?:{BOUND})\s+(?:the\s+)?(?:{_CURRENCY})?$", re.IGNORECASE)
 _SCALE_AFTER = re.compile(rf"((?<=\d)\W?(?:{'|'.join(_SCALES)})s?\b|(?<=\d) ?%)", re.IGNORECASE)

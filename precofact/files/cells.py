@@ -7,7 +7,7 @@ import warnings
 from typing import Any
 
 # A spreadsheet runs a cell that starts like a formula. A leading apostrophe keeps it text.
-_FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
+_FORMULA = re.compile(r"'*\s*[=+\-@\t\r]")
 
 
 def to_cell(value: Any) -> str:

@@ -1,4 +1,4 @@
-"""Builds a member from its settings. A new kind needs its settings in the schema, and a case here."""
+"""Builds a member from its settings. A new kind needs those in the schema, and a case here."""
 
 from precofact.models.opinion import Member
 from precofact.recipes import schema

@@ -3,7 +3,7 @@
 from precofact.recipes.schema import Design
 
 _TASK = "You will get a claim and some evidence. "
-_ODDS = "Estimate how likely it is that the evidence supports the claim, is neutral on it, or refutes it. "
+_ODDS = "Estimate the odds that the evidence supports the claim, is neutral, or refutes it. "
 _ODDS_FORMAT = "End with one line in this form: Support: N%, Neutral: N%, Refute: N%"
 _LABEL_FORMAT = "End with your choice in braces: {Support}, {Neutral} or {Refute}."
 _SUMMARY = "Begin with a short summary of the evidence. "
@@ -45,5 +45,6 @@ VERDICT_PROMPTS: dict[Design, str] = {
 NO_ANSWER = "NONE"
 ANSWER_PROMPT = (
     "You will get a context and a question. Reply with the shortest stretch of the context that "
-    f"answers the question, copied word for word, and nothing else. If there is none, reply {NO_ANSWER}."
+    f"answers the question, copied word for word, and nothing else. "
+    f"If there is none, reply {NO_ANSWER}."
 )

@@ -70,7 +70,7 @@ def start_engine(model: Any, settings: schema.Training) -> Any:
 
     stock = model.get_base_model() if hasattr(model, "get_base_model") else model
     if settings.gradient_checkpointing and getattr(stock, "supports_gradient_checkpointing", False):
-        stock.gradient_checkpointing_enable({"use_reentrant": False})
+        stock.activation_checkpointing_enable({"use_reentrant": False})
     speed_up_deberta(stock, frozen=False)
     if not settings.gpu and not settings.bf16 and linear.has_onednn():
         linear.train_linears_on_onednn(model)

@@ -126,7 +126,7 @@ class Workshop:
         else:
             if set(storage.list_names(f"{self.work}/{self.subfolder}/{name}")) - {key}:
                 log.warning(
-                    "%s: the recipe or the data differ from an earlier run's, so that run is not resumed",
+                    "%s: the recipe or data differ from an earlier run's, which is not resumed",
                     name,
                 )
             examples = for_each_split(

@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+DEMO := runs/demo
+
+.PHONY: demo test test-quick lint
+
+$(BIN)/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -c constraints.txt torch
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[dev]'
+	touch $@
+
+demo: $(BIN)/.installed
+	$(BIN)/precofact run --recipe small --train examples/train.jsonl \
+		--validation examples/validation.jsonl --test examples/claims.jsonl -o $(DEMO)
+	$(BIN)/python examples/show_verdicts.py $(DEMO)/bundle
+
+test: $(BIN)/.installed
+	$(BIN)/pytest
+
+test-quick: $(BIN)/.installed
+	$(BIN)/pytest -m "not slow"
+
+lint: $(BIN)/.installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports

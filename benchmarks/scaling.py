@@ -1,0 +1,29 @@
+"""Ten times the records, and ten times the evidence, with the small models."""
+
+import tempfile
+
+from common import FACTIFY, factify_sample, records, report, run, timed
+
+from precofact import Verifier
+from precofact.files.writing import write_rows
+
+with tempfile.TemporaryDirectory() as folder:
+    for count in (64, 640):
+        write_rows((record.to_row() for record in factify_sample(count)), f"{folder}/in.jsonl")
+        cost = run(
+            "verify",
+            f"{folder}/in.jsonl",
+            "-o",
+            f"{folder}/out.jsonl",
+            "--model",
+            "small",
+            "--fast",
+        )
+        report(f"{count} records", seconds=cost["seconds"], peak_gb=cost["driver_gb"])
+
+verifier = Verifier.load("small")
+longest = max(records(FACTIFY), key=lambda record: len(record.evidence))
+for characters in (1_200, 12_000, 120_000, 1_200_000):
+    with timed() as clock:
+        verifier.verify(longest.claim, longest.evidence[:characters], longest.question)
+    report(f"{characters} characters", seconds=clock.seconds)

@@ -1,0 +1,82 @@
+import pytest
+
+from precofact.answering.comparison import AnswerPair, plain_status
+from precofact.answering.parts import checkable_parts
+from precofact.answering.quantities import in_full
+from precofact.answering.questions import QuestionWriter, cloze_question, kind_of
+from precofact.answering.reader import Answer
+from precofact.recipes.schema import Questions
+from precofact.records import Span
+
+CLAIM = (
+    "Ana Lund sold more than 30 boats in Bergen on 3 May 2019 because prices rose. https://t.co/A1"
+)
+
+
+@pytest.mark.parametrize(
+    ("claimed", "found", "status"),
+    [
+        ("33", "thirty-three", "agrees"),
+        ("Saprissa", "Deportivo Saprissa", "agrees"),
+        ("Deportivo Saprissa", "Saprissa", "agrees"),
+        ("more than 30", "33", "agrees"),
+        ("more than 33", "33", "differs"),
+        ("at least 33", "33", "agrees"),
+        ("more than 30", "over 20", "unanswered"),
+        ("under $ 2.5 million", "2,600,000", "differs"),
+        ("2.5 million", "2,530,000", "agrees"),
+        ("about 100", "96", "agrees"),
+        ("before 1990", "1991", "differs"),
+        ("after 43 reviews", "43", "agrees"),
+        ("1987", "1991", "differs"),
+        ("84 %", "168", None),
+        ("3 May 2019", "May 2019", None),
+        ("guilty", "not guilty", None),
+        ("Leeds", "Rotterdam", None),
+    ],
+)
+def test_what_takes_no_model(claimed, found, status):
+    assert plain_status(AnswerPair("?", claimed, found)) == status
+
+
+def test_a_number_gets_back_its_bound_and_scale():
+    assert in_full("It made more than $ 5 million .", 20, 21) == "more than $ 5 million"
+
+
+def test_parts_and_their_questions():
+    parts = {CLAIM[part.start : part.end]: part for part in checkable_parts(CLAIM)}
+    kinds = {
+        "3 May 2019": "when",
+        "more than 30": "how many",
+        "because prices rose": "why",
+        "Bergen": "where",
+        "Ana Lund": "who",
+    }
+    assert {text: parts[text].kind for text in kinds} == kinds
+    assert "t.co" not in "".join(parts)
+    assert (
+        cloze_question(CLAIM, parts["Bergen"])
+        == "Ana Lund sold more than 30 boats where on 3 May 2019 because prices rose?"
+    )
+
+
+@pytest.mark.parametrize(
+    ("question", "kind"),
+    [("In what year?", "when"), ("How much, and who?", "how many"), ("Did he?", "what")],
+)
+def test_kinds(question, kind):
+    assert kind_of(question) == kind
+
+
+@pytest.mark.parametrize("generator", ["cloze", "model"])
+def test_only_questions_that_return_their_part_are_kept(tiny, generator):
+    def always_bergen(queries):
+        start = CLAIM.index("Bergen")
+        return [
+            Answer(Span.of((CLAIM,), 0, start, start + 6) if q.question else None) for q in queries
+        ]
+
+    # The tiny model writes nonsense, so its parts get their second try.
+    write = QuestionWriter(Questions(generator=generator, model=tiny["t5"]), False)
+    [[question], none] = write([CLAIM, "..."], always_bergen)
+    assert (kind_of(question), none) == ("where", [])

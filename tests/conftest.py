@@ -1,0 +1,70 @@
+import logging
+import os
+import signal
+from pathlib import Path
+
+import pytest
+import yaml
+from hypothesis import settings
+
+from precofact.cli import main
+from precofact.recipes import load_recipe
+from tests import tiny as tiny_models
+
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+# No test may reach a cloud's metadata address, a user's bucket or a cluster that it did not start.
+os.environ.update(
+    AWS_EC2_METADATA_DISABLED="true", HF_HUB_DISABLE_TELEMETRY="1", RAY_ADDRESS="local"
+)
+os.environ.pop("PRECOFACT_API_KEY", None)
+pytest_plugins = ["tests.servers"]
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    return tiny_models.build_models(tmp_path_factory.mktemp("models"))
+
+
+@pytest.fixture(scope="session")
+def recipe_file(tiny, tmp_path_factory):
+    path = tmp_path_factory.mktemp("recipe") / "tiny.yaml"
+    path.write_text(yaml.safe_dump(tiny_models.recipe_content(tiny), sort_keys=False))
+    return str(path)
+
+
+@pytest.fixture
+def recipe(recipe_file):
+    return load_recipe(recipe_file)
+
+
+@pytest.fixture
+def rows():
+    return tiny_models.read_jsonl(tiny_models.EXAMPLES / "validation.jsonl")
+
+
+@pytest.fixture
+def data():
+    folder = Path(os.environ.get("PRECOFACT_DATA", tiny_models.ROOT.parent / "shared/data"))
+    if not folder.is_dir():
+        pytest.skip("the public data sets are absent; see docs/benchmarks.md")
+    return folder
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs the command line in this process. Returns its output, having checked its exit code."""
+
+    def run(*arguments, code=0):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stopped:
+            main([str(argument) for argument in arguments])
+        output = capsys.readouterr()
+        assert stopped.value.code == code, output.err
+        return output
+
+    handler = signal.getsignal(signal.SIGTERM)
+    yield run
+    signal.signal(signal.SIGTERM, handler)
+    log = logging.getLogger("precofact")
+    log.handlers, log.propagate = [], True

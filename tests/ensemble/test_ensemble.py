@@ -1,0 +1,100 @@
+import gzip
+import json
+
+import numpy as np
+import pytest
+
+from precofact.ensemble import trials
+from precofact.ensemble.bootstrap import bootstrap_interval
+from precofact.ensemble.calibration import REVIEW_EVERYTHING, Confidence, fit_temperature
+from precofact.ensemble.formulas import Formula, soften
+from precofact.ensemble.selection import select_ensemble
+from precofact.recipes.schema import Search
+from precofact.records import LABELS
+from tests.ensemble import simulated
+
+MEMBERS = ["finetuned_1", "finetuned_2", "fakenet"]
+WINNER = Formula(equation="power", members=MEMBERS, weights=[0.9, 0.8, 0.6], exponents=[0.25, 1, 2])
+
+
+def test_the_winners_own_results(data):
+    def labels(formula, split):
+        stored = json.loads((data / f"factify5wqa/{split}_probabilities.json").read_text())
+        return formula({name: np.array(rows) for name, rows in stored.items()}).argmax(1)
+
+    submitted = json.loads(gzip.decompress((data / "factify5wqa/test_winner.json.gz").read_bytes()))
+    assert [LABELS[column] for column in labels(WINNER, "test")] == [
+        row["label"] for row in submitted
+    ]
+    seventh = Formula(
+        equation="power", members=MEMBERS[:2], weights=[0.9, 0.8], exponents=[0.25, 2]
+    )
+    fifth = Formula(
+        equation="label_weighted", members=MEMBERS[:2], weights=[0.5] * 3, exponents=[1] * 3
+    )
+    counts = [np.bincount(labels(formula, "val")).tolist() for formula in (WINNER, seventh, fifth)]
+    assert counts == [[726, 797, 727], [734, 780, 736], [733, 792, 725]]
+
+
+def test_equation_six():
+    formula = Formula(
+        equation="label_power", members=["a", "b"], weights=[1, 0.5, 0], exponents=[2, 1, 0.5]
+    )
+    given = {"a": np.array([[0.5, 0.3, 0.2]]), "b": np.array([[0.1, 0.5, 0.4]])}
+    np.testing.assert_allclose(formula(given), np.array([[0.25, 0.4, 0.16]]) / 0.81)
+
+
+def from_starting_points(problem):
+    return [
+        trials.run_trial(problem, start)
+        for start in trials.starting_points(list(problem.probabilities))
+    ]
+
+
+@pytest.mark.parametrize("kind", ["noise", "copies"])
+def test_no_gain_falls_back(kind):
+    tuned = select_ensemble(
+        simulated.problem(kind), np.arange(simulated.ROWS), from_starting_points, Search(), 0
+    ).ensemble
+    assert tuned.formula.members == ["good"]
+    assert "Using good alone" in tuned.summary()
+
+
+def test_rows_of_one_claim_stay_together_and_no_search_sees_its_own_fold():
+    problem, seen = simulated.problem("complementary"), []
+    groups = np.arange(simulated.ROWS) // 3
+
+    def search(rows):
+        seen.append(np.isin(problem.probabilities["a"][:, 0], rows.probabilities["a"][:, 0]))
+        return from_starting_points(rows)
+
+    found = select_ensemble(problem, groups, search, Search(), 0).ensemble.findings
+    assert all((mask[::3] == mask[1::3]).all() and (mask[::3] == mask[2::3]).all() for mask in seen)
+    assert (sum(~mask for mask in seen) == 1).all()
+    assert not found.fell_back and found.cleared_error <= 0.1 and found.cleared > 0.5
+
+
+def test_calibration_undoes_overconfidence():
+    rng = np.random.default_rng(0)
+    true = rng.dirichlet([1, 1, 1], 5000)
+    gold = rng.multinomial(1, true).argmax(1)
+    assert fit_temperature(soften(true, 1 / 3), gold) == pytest.approx(3, rel=0.1)
+    assert (
+        Confidence.of(true, gold).calibration_error()
+        < 0.03
+        < Confidence.of(soften(true, 1 / 3), gold).calibration_error()
+    )
+
+
+def test_the_threshold_clears_as_much_as_the_target_allows():
+    sure = np.linspace(1, 0.5, 40)
+    assert Confidence(sure, np.arange(40) < 18).threshold(0.1) == sure[19]
+    assert Confidence(sure, np.arange(40) % 2 == 0).threshold(0.1) == REVIEW_EVERYTHING
+
+
+def test_intervals_widen_when_rows_come_in_groups():
+    right = np.repeat([0.0, 1.0], 200)
+    assert bootstrap_interval(right, np.arange(400)) == pytest.approx((0.451, 0.549), abs=0.006)
+    assert bootstrap_interval(right, np.arange(400) // 4) == pytest.approx(
+        (0.402, 0.598), abs=0.012
+    )

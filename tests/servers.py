@@ -1,0 +1,183 @@
+"""Real servers on loopback, each stopped by its own process id."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import psutil
+import pyarrow.fs
+import pytest
+import requests
+
+from tests.tiny import ROOT
+
+BIN = Path(sys.executable).parent
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, seconds=240, what="the condition"):
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with suppress(requests.RequestException):
+            if result := condition():
+                return result
+        time.sleep(0.1)
+    pytest.fail(f"waited {seconds} s for {what}")
+
+
+def kill_tree(process):
+    with suppress(psutil.NoSuchProcess):
+        family = [process, *process.children(recursive=True)]
+        for member in family:
+            with suppress(psutil.NoSuchProcess):
+                member.kill()
+    process.wait()
+
+
+def still_running(processes):
+    def alive(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+
+    return list(filter(alive, processes))
+
+
+@contextmanager
+def running(program, *arguments, log, env=None):
+    with open(log, "ab") as output:
+        process = psutil.Popen(
+            [BIN / program, *map(str, arguments)],
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            env=os.environ | (env or {}),
+            cwd=ROOT,
+        )
+    try:
+        yield process
+    finally:
+        kill_tree(process)
+        print(Path(log).read_text(errors="replace")[-3000:])  # pytest shows it on a failure
+
+
+def finished(program, *arguments, env=None, code=0):
+    command = [BIN / program, *map(str, arguments)]
+    result = subprocess.run(
+        command, capture_output=True, text=True, env=os.environ | (env or {}), cwd=ROOT
+    )
+    assert result.returncode == code, result.stdout[-3000:] + result.stderr[-3000:]
+    return result.stdout + result.stderr
+
+
+@pytest.fixture(scope="session")
+def s3_environment(tmp_path_factory):
+    port = free_port()
+    log = tmp_path_factory.mktemp("s3") / "log"
+    with (
+        running("moto_server", "-H", "127.0.0.1", "-p", port, log=log),
+        pytest.MonkeyPatch.context() as patch,
+    ):
+        environment = {
+            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{port}",
+            "AWS_ACCESS_KEY_ID": "test",
+            "AWS_SECRET_ACCESS_KEY": "test",
+            "AWS_REGION": "us-east-1",
+        }
+        for name, value in environment.items():
+            patch.setenv(name, value)
+        wait_until(lambda: requests.get(environment["AWS_ENDPOINT_URL"]).ok, what="S3")
+        yield environment
+
+
+@pytest.fixture
+def bucket(s3_environment):
+    name, endpoint = uuid.uuid4().hex, s3_environment["AWS_ENDPOINT_URL"]
+    pyarrow.fs.S3FileSystem(
+        endpoint_override=endpoint, region="us-east-1", allow_bucket_creation=True
+    ).create_dir(name)
+    return f"s3://{name}"
+
+
+class Cluster:
+    """`ray start`, once for each node, with token authentication."""
+
+    def __init__(self, lifetime, folder):
+        from precofact.cluster.start import loopback_environment
+
+        self._lifetime, self._folder = lifetime, folder
+        self.port, dashboard_port = free_port(), free_port()
+        self.dashboard = f"http://127.0.0.1:{dashboard_port}"
+        self.env = lifetime.enter_context(loopback_environment()) | {
+            "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
+            "RAY_ADDRESS": f"127.0.0.1:{self.port}",
+            "RAY_TMPDIR": lifetime.enter_context(_short_folder()),
+            "RAY_health_check_period_ms": "1000",  # notice a dead node within seconds
+        }
+        self._start(
+            "--head",
+            f"--port={self.port}",
+            f"--dashboard-port={dashboard_port}",
+            "--num-cpus=0",
+            f"--ray-client-server-port={free_port()}",
+        )
+        wait_until(lambda: self.get("/api/jobs/") == [], what="the dashboard")
+
+    def _start(self, *arguments):
+        common = [
+            "--block",
+            "--object-store-memory=200000000",
+            "--min-worker-port=0",
+            "--max-worker-port=0",
+            f"--dashboard-agent-listen-port={free_port()}",
+        ]
+        log = self._folder / f"node-{uuid.uuid4().hex}.log"
+        return self._lifetime.enter_context(
+            running("ray", "start", *common, *arguments, log=log, env=self.env)
+        )
+
+    def add_node(self, cpus=1):
+        return self._start(f"--address=127.0.0.1:{self.port}", f"--num-cpus={cpus}")
+
+    def wait_for_nodes(self, count):
+        def alive():
+            nodes = self.get("/api/v0/nodes")["data"]["result"]["result"]
+            return sum(node["state"] == "ALIVE" for node in nodes) == count
+
+        wait_until(alive, what=f"{count} nodes")
+
+    def get(self, path):
+        headers = {"Authorization": f"Bearer {self.env['RAY_AUTH_TOKEN']}"}
+        return requests.get(self.dashboard + path, headers=headers, timeout=30).json()
+
+    def submit(self, *entrypoint):
+        return [
+            "job",
+            "submit",
+            f"--address={self.dashboard}",
+            "--working-dir",
+            ".",
+            "--",
+            "python",
+            *entrypoint,
+        ]
+
+
+def _short_folder():
+    return tempfile.TemporaryDirectory(
+        prefix="r", ignore_cleanup_errors=True
+    )  # sockets' paths have a limit
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory, s3_environment):
+    with ExitStack() as lifetime:
+        yield Cluster(lifetime, tmp_path_factory.mktemp("cluster"))

@@ -1,0 +1,219 @@
+"""`precofact serve`, with a key, on the bundle with two classifiers and FakeNet."""
+
+import http.client
+import json
+import re
+import shutil
+import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+import requests
+from playwright.sync_api import expect, sync_playwright
+
+from precofact import Verifier
+from tests.servers import finished, free_port, running, still_running, wait_until
+from tests.tiny import ROOT
+
+pytestmark = pytest.mark.slow
+BUNDLE = ROOT / "tests/fixtures/bundle-v1"
+KEY = {"Authorization": "Bearer open-sesame"}
+RECORD = {"claim": "A very private claim.", "evidence": "Some evidence.", "question": ["Who?"]}
+
+
+class Service:
+    def __init__(self, process, port, log):
+        self.process, self.port, self.log = process, port, log
+        self.url = f"http://127.0.0.1:{port}"
+
+    def get(self, path):
+        return requests.get(self.url + path, headers=KEY, timeout=60)
+
+    def post(self, path, body):
+        return requests.post(self.url + path, json=body, headers=KEY, timeout=120)
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    port, log = free_port(), tmp_path_factory.mktemp("serve") / "log"
+    with running(
+        "precofact",
+        "serve",
+        "--model",
+        BUNDLE,
+        "--port",
+        port,
+        log=log,
+        env={"PRECOFACT_API_KEY": "open-sesame"},
+    ) as process:
+        service = Service(process, port, log)
+        wait_until(lambda: service.get("/health").ok, what="the service")
+        yield service
+
+
+def test_replies_equal_verify(service, rows):
+    rows = [*rows[:20], {"claim": "Zoë won 33 cups.", "evidence": ["😀", "Zoë won."], "note": [1]}]
+    expected = [
+        v.to_row() | {"probabilities": pytest.approx(v.probabilities, abs=1e-4)}
+        for v in Verifier.load(BUNDLE).verify_many(rows)
+    ]
+    assert service.post("/v1/verify/batch", {"records": rows}).json() == {"records": expected}
+    assert service.post("/v1/verify", rows[0]).json() == expected[0]
+    assert sorted(service.get("/v1/info").json()["members"].values()) == [
+        "classifier",
+        "classifier",
+        "fakenet",
+    ]
+
+
+def test_the_key(service):
+    for headers in ({}, {"Authorization": "Bearer wrong"}):
+        assert (
+            requests.post(f"{service.url}/v1/verify", json=RECORD, headers=headers).status_code
+            == 401
+        )
+    assert requests.get(f"{service.url}/metrics").status_code == 401
+    assert requests.get(f"{service.url}/health").ok
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "where"),
+    [
+        ("", {"claim": "a"}, ["evidence"]),
+        ("", RECORD | {"claim": "\ud83d"}, ["claim"]),
+        ("", RECORD | {"evidence": "x" * 2_000_001}, ["evidence"]),
+        ("/batch", {"records": [RECORD] * 65}, ["records"]),
+        ("/batch", {"records": [RECORD, RECORD | {"question": [1]}]}, ["records", 1, "question"]),
+    ],
+)
+def test_invalid_input_names_its_field_and_is_not_echoed(service, path, body, where):
+    reply = service.post(f"/v1/verify{path}", body)
+    assert (reply.status_code, reply.json()["detail"][0]["loc"]) == (422, ["body", *where])
+    assert len(reply.content) < 300
+
+
+def test_a_large_body_is_refused_before_it_has_all_been_sent(service):
+    for header, start in (
+        ({"Content-Length": "9000000"}, b"{"),
+        ({"Transfer-Encoding": "chunked"}, b"900000\r\n" + b" " * 0x900000),
+    ):
+        connection = http.client.HTTPConnection("127.0.0.1", service.port, timeout=30)
+        connection.request(
+            "POST", "/v1/verify", start, KEY | header | {"Content-Type": "application/json"}
+        )
+        assert connection.getresponse().status == 413
+        connection.close()
+
+
+def test_a_huge_record_holds_up_no_other(service):
+    huge = RECORD | {
+        "evidence": "Who spoke then? " * 120_000,
+        "question": [f"Who {n}?" for n in range(64)],
+    }
+    with ThreadPoolExecutor() as pool:
+        slow = pool.submit(service.post, "/v1/verify", huge)
+        time.sleep(0.5)
+        assert service.post("/v1/verify", RECORD).ok and not slow.done()
+        assert slow.result().ok
+
+
+def test_overload_is_shed_and_passes(service, rows):
+    with ThreadPoolExecutor(8) as pool:
+        replies = list(
+            pool.map(lambda _: service.post("/v1/verify/batch", {"records": rows}), range(8))
+        )
+    assert {reply.status_code for reply in replies} == {200, 429}
+    assert all(reply.ok or reply.headers["Retry-After"] for reply in replies)
+    assert service.post("/v1/verify", RECORD).ok
+
+
+def test_metrics(service):
+    service.post("/v1/verify", RECORD)
+    names = ["requests_total", "verdicts_total", "batch_records_bucket", "stage_seconds_bucket"]
+    wait_until(
+        lambda: all(f"ray_precofact_{name}" in service.get("/metrics").text for name in names),
+        60,
+        "metrics",
+    )
+
+
+def test_schemathesis_finds_no_server_error(service):
+    output = finished(
+        "schemathesis",
+        "run",
+        f"{service.url}/openapi.json",
+        "-H",
+        f"Authorization: {KEY['Authorization']}",
+        "--checks",
+        "not_a_server_error,response_schema_conformance",
+        "--max-examples",
+        25,
+        "--seed",
+        0,
+        "--phases",
+        "examples,coverage,fuzzing",
+        "--generation-database",
+        "none",
+    )
+    assert "Tested: 5" in output
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_the_page_by_keyboard_on_a_phone(service):
+    evidence = "😀😀 Zoë <img src=x onerror=alert(1)> won at the café. 😀"
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-quic"]
+        )
+        page, asked = browser.new_page(viewport={"width": 360, "height": 740}), []
+        page.on("request", lambda request: asked.append(request.url))
+        page.goto(service.url)
+        for text in ("", "<b>Zoë</b> won.", "First.", None, evidence):
+            page.keyboard.press("Tab" if text != evidence else "Enter")  # Enter adds a document
+            page.keyboard.insert_text(text or "")
+        page.fill("#questions", "Who <i>won</i>?\nWhere?")
+        page.press("#submit", "Enter")
+        expect(page.locator("#error")).to_contain_text("API key")
+        expect(page.locator("#key")).to_be_focused()
+
+        page.keyboard.type("open-sesame")
+        with page.expect_response("**/v1/verify") as response:
+            page.keyboard.press("Enter")
+        verdict = response.value.json()
+        expect(page.locator("#label")).to_have_text(verdict["label"])
+        expect(page.locator("progress")).to_have_count(3)
+        assert page.locator(".document").all_text_contents() == ["First.", evidence]
+        assert page.locator("#result img, #result b, #result i").count() == 0
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+        # Fixed offsets, past two emoji, so that this does not rest on what a random reader picks.
+        start = evidence.index("café")
+        verdict["aspects"] = [
+            verdict["aspects"][0]
+            | {"evidence_span": {"document": 1, "start": start, "end": start + 4}}
+        ]
+        held = []
+        page.route("**/v1/verify", lambda route: held.append(route))
+        page.press("#submit", "Enter")
+        expect(page.locator("#status")).to_have_text("Verifying…")
+        while not held:
+            page.wait_for_timeout(20)
+        held[0].fulfill(content_type="application/json", body=json.dumps(verdict))
+        expect(page.locator(".document mark")).to_have_text(["café"])
+        assert all(url.startswith(service.url) for url in asked)
+
+
+def test_no_text_is_logged_and_ctrl_c_leaves_nothing(service):
+    service.post("/v1/verify", RECORD)
+    family = service.process.children(recursive=True)
+    service.process.send_signal(signal.SIGINT)
+    assert service.process.wait(90) == 0
+    wait_until(lambda: not still_running(family), 30, "Ray to end")
+    logs = Path(re.search(r"Ray's logs: (.*)", service.log.read_text())[1])
+    assert not any(
+        b"very private" in path.read_bytes()
+        for path in [service.log, *logs.rglob("*")]
+        if path.is_file()
+    )

@@ -1,0 +1,65 @@
+"""`fixtures/bundle-v1` was written by the first release. Every later one must open it."""
+
+import json
+import shutil
+
+import pytest
+
+from precofact import PrecofactError, Verifier
+from precofact.bundle import open_bundle, write_bundle
+from tests.tiny import ROOT, read_jsonl
+
+BUNDLE = ROOT / "tests/fixtures/bundle-v1"
+EXPECTED = read_jsonl(ROOT / "tests/fixtures/bundle-v1-verdicts.jsonl")
+
+
+def assert_gives_the_expected_verdicts(path):
+    for verdict, expected in zip(Verifier.load(path).verify_many(EXPECTED), EXPECTED, strict=True):
+        odds = {"probabilities": pytest.approx(expected["probabilities"], abs=1e-3)}
+        assert {key: verdict.to_row()[key] for key in expected} == expected | odds
+
+
+def test_format_version_1_gives_the_same_verdicts():
+    assert_gives_the_expected_verdicts(BUNDLE)
+
+
+def test_a_bundle_holds_only_data_and_no_paths():
+    assert {path.suffix for path in BUNDLE.rglob("*.*")} == {".json", ".safetensors", ".md"}
+    assert '"/' not in (BUNDLE / "manifest.json").read_text()
+
+
+def test_to_s3_and_back(bucket, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    for _ in range(2):  # the second replaces the first
+        write_bundle(open_bundle(str(BUNDLE)), f"{bucket}/bundle", "card")
+    assert_gives_the_expected_verdicts(f"{bucket}/bundle")
+
+
+def flip_a_bit(folder):
+    weights = folder / "models/reader/model.safetensors"
+    content = weights.read_bytes()
+    weights.write_bytes(content[:-1] + bytes([content[-1] ^ 1]))
+
+
+@pytest.mark.parametrize(
+    ("harm", "message"),
+    [
+        (flip_a_bit, "models/reader/model.safetensors has changed"),
+        (lambda folder: (folder / "models/reader/config.json").unlink(), "config.json is missing"),
+        (lambda folder: (folder / "manifest.json").write_text("{"), "manifest.json cannot be read"),
+        (
+            lambda folder: (folder / "manifest.json").write_text(json.dumps({"format_version": 2})),
+            "format version 2",
+        ),
+    ],
+)
+def test_a_damaged_or_newer_bundle_is_refused_by_name(tmp_path, harm, message):
+    harm(shutil.copytree(BUNDLE, tmp_path / "copy"))
+    with pytest.raises(PrecofactError, match=message):
+        Verifier.load(tmp_path / "copy")
+
+
+def test_replacing_a_bundle_never_loses_the_users_files(tmp_path):
+    (shutil.copytree(BUNDLE, tmp_path / "copy") / "notes.txt").touch()
+    with pytest.raises(PrecofactError, match="would lose notes"):
+        write_bundle(open_bundle(str(BUNDLE)), str(tmp_path / "copy"), "card")
