@@ -1,5 +1,7 @@
 """Selection against truncation and chunk-and-max, all with the default verdict model."""
 
+import sys
+
 import numpy as np
 from common import records, report, timed
 from sklearn.metrics import roc_auc_score
@@ -34,7 +36,7 @@ METHODS = {
     "selection": member(schema.Recipe().members["text"]),
     "truncation": member(schema.Classifier(policy="truncate")),
 }
-for name in ("wice", "scifact", "vitaminc"):
+for name in sys.argv[1:] or ("wice", "scifact", "vitaminc"):
     rows = records(f"{name}/dev.jsonl")
     gold = np.array([LABELS.index(row.label) for row in rows])
     peers = {"chunk-and-max": chunk_and_max} if name == "wice" else {}

@@ -1,6 +1,7 @@
 """Every real Factify5WQA record through the command line, beside the winner's predictions."""
 
 import json
+import sys
 import tempfile
 from statistics import fmean
 
@@ -12,7 +13,7 @@ winner = records(FACTIFY)
 with tempfile.TemporaryDirectory() as folder:
     # The winner always answers, as the shared task wants.
     output = f"{folder}/verdicts.jsonl"
-    cost = run("verify", DATA / FACTIFY, "-o", output, "--set", "reader.always_answer=true")
+    cost = run("verify", DATA / FACTIFY, "-o", output, "--set", "reader.always_answer=true", *sys.argv[1:])
     with open(output) as file:
         ours = [json.loads(line) for line in file]
 

@@ -18,6 +18,7 @@ os.environ.update(
     AWS_EC2_METADATA_DISABLED="true", HF_HUB_DISABLE_TELEMETRY="1", RAY_ADDRESS="local"
 )
 os.environ.pop("PRECOFACT_API_KEY", None)
+os.environ["OMP_WAIT_POLICY"] = "PASSIVE"  # the processes that tests start share few cores
 pytest_plugins = ["tests.servers"]
 
 

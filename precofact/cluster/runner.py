@@ -12,6 +12,9 @@ from precofact.training.job import Event, TrainingJob
 from precofact.workflows.runner import Runner, Step
 
 
+_FEW_SHARDS = 64  # tokenising this many takes less time than starting an actor
+
+
 class RayRunner(Runner):
     """Ray starts when there is work for it, so bad input is refused without waiting."""
 
@@ -24,6 +27,8 @@ class RayRunner(Runner):
     def _map(self, todo: Sequence[tuple[Shard, Shard]], steps: Sequence[Step]) -> Iterator[int]:
         from precofact.cluster.data import map_shards
 
+        if len(todo) <= _FEW_SHARDS and not any(step.uses_model for step in steps):
+            return super()._map(todo, steps)
         self.connect()
         return map_shards(todo, steps)
 

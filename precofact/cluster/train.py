@@ -1,5 +1,6 @@
 """Runs the training loop on Ray Train's workers."""
 
+import pickle
 import threading
 import uuid
 from collections.abc import Callable
@@ -29,7 +30,7 @@ def _work(config: dict[str, Any]) -> None:
     events: Queue = config["events"]
     try:
         fit(
-            config["job"], lambda split: examples_of(ray.train.get_dataset_shard(split)), events.put
+            pickle.loads(config["job"]), lambda split: examples_of(ray.train.get_dataset_shard(split)), events.put
         )
     except PrecofactError as error:  # every rank raises it, and a restart would not mend it
         events.put(error)
@@ -43,7 +44,8 @@ def fit_on_ray(job: TrainingJob, on_event: Callable[[Event], None]) -> None:
     filesystem, path = storage.locate(f"{job.folder}/ray")
     trainer = TorchTrainer(
         _work,
-        train_loop_config={"job": job, "events": events, "threads": cpus},
+        # As bytes, so that Ray's controller need not import the task's libraries to pass it on.
+        train_loop_config={"job": pickle.dumps(job), "events": events, "threads": cpus},
         scaling_config=ray.train.ScalingConfig(
             num_workers=settings.workers,
             use_gpu=settings.gpu,

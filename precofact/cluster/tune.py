@@ -30,6 +30,7 @@ def run_trials(
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     os.environ["TUNE_DISABLE_AUTO_CALLBACK_LOGGERS"] = "1"  # callers keep their own results
     os.environ["TUNE_DISABLE_SIGINT_HANDLER"] = "1"  # or Ctrl-C would return half a search
+    os.environ["RAY_AIR_NEW_OUTPUT"] = "0"  # the new one prints tables even when told not to
     os.environ["RAY_CHDIR_TO_TRIAL_DIR"] = "0"
     sampler = optuna.samplers.TPESampler(seed=seed, n_startup_trials=_RANDOM_TRIALS)
     here = {f"node:{ray.util.get_node_ip_address()}": 0.001}
