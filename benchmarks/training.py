@@ -126,7 +126,7 @@ def pipeline():
     )
     folder = tempfile.mkdtemp(dir=SCRATCH.name)
     data = files(
-        folder, train=records("vitaminc/train.jsonl")[:2400], validation=evenly(tuning, 800)
+        folder, train=records("vitaminc/train.jsonl")[:1600], validation=evenly(tuning, 750)
     )
     bare = (
         open_bundle("small")
@@ -136,7 +136,7 @@ def pipeline():
     add = f"members.bare={json.dumps(json.loads(bare) | {'use_features': False})}"
     report("pipeline", **run("run", "--recipe", "small", *data, "-o", folder, "--set", add))
 
-    rows = evenly(held_out, 800)
+    rows = evenly(held_out, 750)
     bundle = open_bundle(f"{folder}/bundle")
     cases = Explainer(bundle.recipe, fast=False).answer([Case.of(row) for row in rows])
     gold, given = np.array([LABELS.index(row.label) for row in rows]), {}

@@ -34,7 +34,7 @@ class Verifier:
 
         `answers=False` skips questions and aspects. `fast=True` trades some precision for speed.
         """
-        return cls(open_bundle(path and os.fspath(path)), answers=answers, fast=fast)
+        return cls(open_bundle(os.fspath(path or "")), answers=answers, fast=fast)
 
     def verify(
         self, claim: str, evidence: str | Sequence[str], questions: Sequence[str] | None = None

@@ -108,7 +108,7 @@ def bucket(s3_environment):
 
 
 class Cluster:
-    """`ray start`, once for each node, with token authentication."""
+    """A real `ray start --head`, with token authentication."""
 
     def __init__(self, lifetime, folder):
         from precofact.cluster.start import loopback_environment
@@ -122,37 +122,28 @@ class Cluster:
             "RAY_TMPDIR": lifetime.enter_context(_short_folder()),
             "RAY_health_check_period_ms": "1000",  # notice a dead node within seconds
         }
-        self._start(
-            "--head",
-            f"--port={self.port}",
-            f"--dashboard-port={dashboard_port}",
-            "--num-cpus=0",
-            f"--ray-client-server-port={free_port()}",
-        )
+        head = ["--head", "--block", "--num-cpus=0", "--object-store-memory=200000000"]
+        head += [f"--port={self.port}", f"--dashboard-port={dashboard_port}"]
+        head += [
+            f"--{name}-port={free_port()}"
+            for name in ("ray-client-server", "dashboard-agent-listen")
+        ]
+        self._start("ray", "start", *head, "--min-worker-port=0", "--max-worker-port=0")
         wait_until(lambda: self.get("/api/jobs/") == [], what="the dashboard")
 
-    def _start(self, *arguments):
-        common = [
-            "--block",
-            "--object-store-memory=200000000",
-            "--min-worker-port=0",
-            "--max-worker-port=0",
-            f"--dashboard-agent-listen-port={free_port()}",
-        ]
+    def _start(self, *command):
         log = self._folder / f"node-{uuid.uuid4().hex}.log"
-        return self._lifetime.enter_context(
-            running("ray", "start", *common, *arguments, log=log, env=self.env)
-        )
+        return self._lifetime.enter_context(running(*command, log=log, env=self.env))
 
-    def add_node(self, cpus=1):
-        return self._start(f"--address=127.0.0.1:{self.port}", f"--num-cpus={cpus}")
+    def add_node(self):
+        def known():
+            return self.get("/api/v0/nodes")["data"]["result"]["total"]
 
-    def wait_for_nodes(self, count):
-        def alive():
-            nodes = self.get("/api/v0/nodes")["data"]["result"]["result"]
-            return sum(node["state"] == "ALIVE" for node in nodes) == count
-
-        wait_until(alive, what=f"{count} nodes")
+        # One at a time: two that start together pick the same socket.
+        before = wait_until(known)
+        process = self._start("python", "tests/worker_node.py")
+        wait_until(lambda: known() > before, 60, "a node")
+        return process
 
     def get(self, path):
         headers = {"Authorization": f"Bearer {self.env['RAY_AUTH_TOKEN']}"}

@@ -5,13 +5,14 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 import typer
 
 from precofact.cli import data, serving, training
 from precofact.errors import PrecofactError
 
-_PLAIN = {"no_args_is_help": True, "rich_markup_mode": None}
+_PLAIN: dict[str, Any] = {"no_args_is_help": True, "rich_markup_mode": None}
 app = typer.Typer(
     help="Tell whether evidence supports, refutes or is neutral on a claim, and show why.",
     add_completion=False,
@@ -19,10 +20,14 @@ app = typer.Typer(
     **_PLAIN,
 )
 tune = typer.Typer(help="Search for an ensemble, or for a recipe.", **_PLAIN)
-for command in (data.verify, data.convert, data.evaluate, data.sample, data.features):
-    app.command()(command)
-for command in (training.train, training.run, serving.serve):
-    app.command()(command)
+app.command()(data.verify)
+app.command()(data.convert)
+app.command()(data.evaluate)
+app.command()(data.sample)
+app.command()(data.features)
+app.command()(training.train)
+app.command()(training.run)
+app.command()(serving.serve)
 tune.command()(training.ensemble)
 tune.command()(training.sweep)
 app.add_typer(tune, name="tune")

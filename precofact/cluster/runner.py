@@ -11,7 +11,6 @@ from precofact.storage.shards import Shard
 from precofact.training.job import Event, TrainingJob
 from precofact.workflows.runner import Runner, Step
 
-
 _FEW_SHARDS = 64  # tokenising this many takes less time than starting an actor
 
 

@@ -1,12 +1,13 @@
 """Joins the Ray cluster that this process is in, or starts a private one on loopback."""
 
+import importlib
 import logging
 import os
 import secrets
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr
 from pathlib import Path
 
 import ray
@@ -51,17 +52,18 @@ def ray_session() -> Iterator[None]:
     if ray.is_initialized():
         yield
         return
-    quiet = {"logging_level": logging.ERROR, "log_to_driver": False}
+    quiet: dict[str, object] = {"logging_level": logging.ERROR, "log_to_driver": False}
     with loopback_environment() as environment:
         if _in_cluster():
             ray.init(address=os.environ.get("RAY_ADDRESS", "auto"), **quiet)
         else:
             _start_private(environment, quiet)
-        try:
-            log.info("Ray's logs: %s", _log_to_file())
-            yield
-        finally:
-            ray.shutdown()
+        with _noise_to_file() as logs:
+            try:
+                log.info("Ray's logs: %s", logs)
+                yield
+            finally:
+                ray.shutdown()
 
 
 def _start_private(environment: dict[str, str], options: dict[str, object]) -> None:
@@ -77,14 +79,25 @@ def _start_private(environment: dict[str, str], options: dict[str, object]) -> N
         os.environ["HOME"] = home
 
 
-def _log_to_file() -> str:
+@contextmanager
+def _noise_to_file() -> Iterator[str]:
+    """Sends Ray's loggers, and what its C++ code prints, to a file. `sys.stderr` stays ours."""
     folder = ray._private.worker._global_node.get_logs_dir_path()
-    handler = logging.FileHandler(f"{folder}/precofact-driver-{os.getpid()}.log")
-    handler.setFormatter(logging.Formatter("%(asctime)s %(name)s %(levelname)s %(message)s"))
     # Each library gives its logger a console handler on import, so import them all first.
     for name in ("ray.data", "ray.train", "ray.tune"):
-        __import__(name)
-    for name in _RAY_LOGGERS:
-        logger = logging.getLogger(name)
-        logger.handlers, logger.propagate = [handler], False
-    return folder
+        importlib.import_module(name)
+    with (
+        open(f"{folder}/precofact-driver-{os.getpid()}.log", "a") as file,
+        open(os.dup(2), "w", buffering=1, errors="backslashreplace") as console,
+        redirect_stderr(console),
+    ):
+        handler = logging.FileHandler(file.name)
+        handler.setFormatter(logging.Formatter("%(asctime)s %(name)s %(levelname)s %(message)s"))
+        for name in _RAY_LOGGERS:
+            logger = logging.getLogger(name)
+            logger.handlers, logger.propagate = [handler], False
+        os.dup2(file.fileno(), 2)
+        try:
+            yield folder
+        finally:
+            os.dup2(console.fileno(), 2)

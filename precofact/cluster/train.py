@@ -30,7 +30,9 @@ def _work(config: dict[str, Any]) -> None:
     events: Queue = config["events"]
     try:
         fit(
-            pickle.loads(config["job"]), lambda split: examples_of(ray.train.get_dataset_shard(split)), events.put
+            pickle.loads(config["job"]),
+            lambda split: examples_of(ray.train.get_dataset_shard(split)),
+            events.put,
         )
     except PrecofactError as error:  # every rank raises it, and a restart would not mend it
         events.put(error)

@@ -27,7 +27,9 @@ def _axes(title: str, x: str, y: str, size: tuple[float, float] = (4.6, 3.3)) ->
 
 def _image(axes: Axes) -> str:
     if lines := [line for line in axes.lines if line.get_gid()]:
-        legend = axes.legend(lines, [line.get_gid() for line in lines], frameon=False, fontsize=8)
+        legend = axes.legend(
+            lines, [str(line.get_gid()) for line in lines], frameon=False, fontsize=8
+        )
         for text in legend.get_texts():
             text.set_parse_math(False)
     buffer = io.BytesIO()

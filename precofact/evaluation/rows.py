@@ -1,5 +1,6 @@
 """Reads gold and predicted rows, and joins them by id."""
 
+import re
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -67,7 +68,9 @@ def _parse_gold(row: Row) -> ScoredRow:
 def read_by_id(source: str, reading: Reading, gold: bool) -> dict[str, ScoredRow]:
     rows: dict[str, ScoredRow] = {}
     for row in reading.rows(source, _parse_gold if gold else _parse_prediction, ["label"]):
-        if (key := str(row.id).strip()) in rows:  # as text: a CSV file has no numbers
+        # As text, since a CSV file has no numbers; and pandas may have made 12 into 12.0.
+        key = re.sub(r"^(\d+)\.0$", r"\1", str(row.id).strip())
+        if key in rows:
             raise PrecofactError(f"{source}: two rows have the id {key}, so it cannot be joined")
         rows[key] = row
     return rows

@@ -14,7 +14,7 @@ _BLOCK = re.compile(r"\S(?:[^\r\n]|\r?\n(?=[a-z])){0,20000}")
 
 def split_sentences(text: str) -> list[tuple[int, int]]:
     """Every character but white space is in exactly one sentence, and none is very long."""
-    spans = []
+    spans: list[tuple[int, int]] = []
     for block in _BLOCK.finditer(text):
         found = sentencex.get_sentence_boundaries("en", block.group())
         starts = sorted({block.start(), *(block.start() + s["start_index"] for s in found)})

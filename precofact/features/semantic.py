@@ -57,7 +57,7 @@ def _embed(encoder: SentenceTransformer, texts: list[str]) -> dict[str, np.ndarr
     limit = encoder.max_seq_length
     heads = [text[: limit * MAX_CHARACTERS_PER_TOKEN] for text in texts]
     lengths = map(len, encoder.tokenizer(heads, truncation=True, max_length=limit)["input_ids"])
-    vectors = {}
+    vectors: dict[str, np.ndarray] = {}
     for batch in batch_by_length(list(lengths), 1024 if best_device().type == "cpu" else 16384):
         embedded = encoder.encode(
             [heads[index] for index in batch],

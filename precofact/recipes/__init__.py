@@ -107,11 +107,11 @@ def _explicit(settings: Any) -> dict[str, Any]:
 def to_mapping(recipe: Recipe) -> dict[str, Any]:
     """Every key, so that a stored recipe does not move with a later release's defaults."""
     content = recipe.model_dump(mode="json")
-    parts = [(content["reader"], recipe.reader)]
+    parts: list[tuple[Any, Any]] = [(content["reader"], recipe.reader)]
     parts += [(content["members"][name], member) for name, member in recipe.members.items()]
     for section, part in parts:
         if "training" in section:
-            section["training"] = _explicit(part.training)  # type: ignore[union-attr]
+            section["training"] = _explicit(part.training)
     return content
 
 

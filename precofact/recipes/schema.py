@@ -2,13 +2,21 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 DEFAULT_VERDICT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 
 
-class Settings(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
-    pass
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class Training(Settings):

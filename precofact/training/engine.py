@@ -27,7 +27,7 @@ def together() -> Iterator[None]:
         yield
     except (PrecofactError, OSError) as error:
         fault = str(error)
-    faults = [None] * dist.get_world_size()
+    faults: list[str | None] = [None] * dist.get_world_size()
     dist.all_gather_object(faults, fault)
     for found in filter(None, faults):
         raise PrecofactError(found)

@@ -79,7 +79,9 @@ class Workshop:
             "reader", task, settings, splits, Step(lambda: task.encode, uses_model=False)
         )
         tuned = {key: self.histories["reader"].best[key] for key in DECODING_CHOICES}
-        return schema.Reader(**settings.model_dump(exclude={"training"}) | tuned | {"model": model})
+        return schema.Reader.model_validate(
+            settings.model_dump(exclude={"training"}) | tuned | {"model": model}
+        )
 
     def fit_member(self, name: str, splits: Splits) -> schema.Member:
         """The member's settings, now pointing at what was trained."""

@@ -176,10 +176,10 @@ def _joined(gold: Iterable[Record], predicted: Iterable[Row]) -> Joined:
     """By position, so that ids need not be unique. Rows with no gold label are left out."""
     pairs = [
         (
-            ScoredRow(
-                **record.model_dump(include=set(Record.model_fields)) | {"label": record.gold}
+            ScoredRow.model_validate(
+                record.model_dump(include=set(Record.model_fields)) | {"label": record.gold}
             ),
-            ScoredRow(**row),
+            ScoredRow.model_validate(row),
         )
         for record, row in zip(gold, predicted, strict=True)
         if record.gold

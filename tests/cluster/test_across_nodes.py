@@ -16,9 +16,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture(scope="module")
 def workers(cluster):
-    nodes = [cluster.add_node(), cluster.add_node()]
-    cluster.wait_for_nodes(3)
-    return nodes
+    return [cluster.add_node(), cluster.add_node()]
 
 
 def assert_same_verdicts(path, expected):

@@ -31,7 +31,7 @@ def test_scores_join_by_id_and_name_what_is_missing(cli, tmp_path):
     ]
     predicted = write_jsonl(
         tmp_path / "p.jsonl",
-        [{"id": str(i), "label": x, "evidence_answer": [a]} for i, x, a in given],
+        [{"id": f"{i}.0", "label": x, "evidence_answer": [a]} for i, x, a in given],
     )
     arguments = ["evaluate", "--gold", gold, "--predictions", predicted]
     scores = json.loads(cli(*arguments, "--json").out)

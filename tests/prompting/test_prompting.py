@@ -165,7 +165,8 @@ def test_a_real_server(verify, rows, tmp_path, monkeypatch):
         env={"HF_HUB_OFFLINE": "1"},
     ):
         wait_until(lambda: requests.get(f"http://127.0.0.1:{port}/health").ok, what="the server")
-        member = f"kind: prompted, base_url: 'http://127.0.0.1:{port}/v1', model: '{model}', max_reply_tokens: 24"
+        member = f"kind: prompted, base_url: 'http://127.0.0.1:{port}/v1', "
+        member += f"model: '{model}', max_reply_tokens: 24"
         verdicts, _ = verify(rows[:2], member, "--no-answers")
     replies = [json.loads(path.read_text()) for path in (tmp_path / "cache").rglob("*.json")]
     assert len(replies) == 2 and all(replies)

@@ -91,7 +91,6 @@ class Deployment:
 @pytest.fixture(scope="module")
 def deployment(cluster, recipe_file, tmp_path_factory):
     cluster.add_node()
-    cluster.wait_for_nodes(2)
     deployment = Deployment(cluster, recipe_file, tmp_path_factory.mktemp("deploy"))
     deployment.deploy()
     wait_until(lambda: requests.get(f"{deployment.url}/health").ok, what="the service")

@@ -108,7 +108,8 @@ def test_it_learns_two_labels_in_bf16_keeps_its_head_and_logs(train, tiny, tmp_p
     two = write_jsonl(
         tmp_path / "two.jsonl", [row for row in rows[:24] if row["label"] != "Refute"]
     )
-    settings = "epochs=25 learning_rate=1e-2 bf16=true zero_stage=2 class_weights=true freeze_embeddings=true patience=8 dropout=0"
+    settings = "epochs=25 learning_rate=1e-2 bf16=true zero_stage=2 "
+    settings += "class_weights=true freeze_embeddings=true patience=8 dropout=0"
     printed = train(
         "classifier", *(f"training.{s}" for s in settings.split()), data=two, validation=two
     )
@@ -141,7 +142,7 @@ def test_it_stops_early(train):
 def test_the_reader_learns_and_its_tuned_decoding_is_served(train, tmp_path, rows):
     few = write_jsonl(
         tmp_path / "few.jsonl",
-        rows[:2] + [rows[3] | {"evidence_answer": ["not in the text at all"]}],
+        [*rows[:2], rows[3] | {"evidence_answer": ["not in the text at all"]}],
     )
     settings = [
         "training.epochs=40",
