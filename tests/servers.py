@@ -31,7 +31,7 @@ def wait_until(condition, seconds=240, what="the condition"):
         with suppress(requests.RequestException):
             if result := condition():
                 return result
-        time.sleep(0.1)
+        time.sleep(0.25)
     pytest.fail(f"waited {seconds} s for {what}")
 
 
@@ -139,7 +139,6 @@ class Cluster:
         def known():
             return self.get("/api/v0/nodes")["data"]["result"]["total"]
 
-        # One at a time: two that start together pick the same socket.
         before = wait_until(known)
         process = self._start("python", "tests/worker_node.py")
         wait_until(lambda: known() > before, 60, "a node")
@@ -164,7 +163,7 @@ class Cluster:
 
 def _short_folder():
     return tempfile.TemporaryDirectory(
-        prefix="r", ignore_cleanup_errors=True
+        prefix="", dir="/tmp", ignore_cleanup_errors=True
     )  # sockets' paths have a limit
 
 

@@ -5,6 +5,7 @@
 
 import os
 import signal
+import tempfile
 
 from ray._private.node import Node
 from ray._private.parameter import RayParams
@@ -18,6 +19,9 @@ parameters = RayParams(
     max_worker_port=0,
     dashboard_agent_listen_port=0,
     labels={},
+    temp_dir=tempfile.mkdtemp(
+        prefix="", dir=os.environ["RAY_TMPDIR"]
+    ),  # as on a machine of its own
 )
 node = Node(parameters, head=False)
 signal.pause()

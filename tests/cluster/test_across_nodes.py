@@ -1,6 +1,7 @@
 """`ray job submit` on a head and two worker nodes, with input and output on S3."""
 
 import json
+import re
 
 import pytest
 import requests
@@ -61,7 +62,9 @@ def test_a_job_that_can_never_run_fails_with_its_cause_last(cluster, workers, re
         "training.gpu=true",
     )
     output = finished("ray", *job, env=cluster.env, code=1)
-    assert "at most 2 CPUs and 0 GPUs" in "\n".join(output.splitlines()[-6:])
+    job_id = re.search(r"raysubmit_\w+", output)[0]
+    logs = cluster.get(f"/api/jobs/{job_id}/logs")["logs"]
+    assert "at most 2 CPUs and 0 GPUs" in logs.splitlines()[-1]
 
 
 def test_the_pipeline_outlives_three_lost_nodes_and_its_bundle_is_served(
@@ -73,7 +76,7 @@ def test_the_pipeline_outlives_three_lost_nodes_and_its_bundle_is_served(
         for split in ("train", "validation", "claims")
     }
     examples["train"] = [
-        row | {"id": f"{row['id']}-{copy}"} for row in examples["train"] for copy in range(4)
+        row | {"id": f"{row['id']}-{copy}"} for row in examples["train"] for copy in range(2)
     ]
     for split, rows in examples.items():
         write_rows(rows, f"{bucket}/{split}.parquet")
