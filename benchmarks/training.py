@@ -1,4 +1,4 @@
-"""python benchmarks/training.py classifier|plain|reader|long|pipeline ..."""
+"""python benchmarks/training.py classifier|classifier_all|plain|reader|long|pipeline ..."""
 
 import json
 import sys
@@ -47,16 +47,15 @@ def train(part, train, validation, *overrides):
     return f"{folder}/out", history, cost
 
 
-def classifier():
-    rows, dev = records("vitaminc/train.jsonl"), records("vitaminc/dev.jsonl")
-    for count in (3200, len(rows)):
-        _, history, cost = train("classifier", rows[:count], dev)
-        report(
-            f"{count} rows",
-            accuracy=history.best["accuracy"],
-            rows_a_second=count / history.seconds,
-            **cost,
-        )
+def classifier(count=3200):
+    rows, dev = records("vitaminc/train.jsonl")[:count], records("vitaminc/dev.jsonl")
+    _, history, cost = train("classifier", rows, dev)
+    speed = len(rows) / history.seconds
+    report(f"{len(rows)} rows", accuracy=history.best["accuracy"], rows_a_second=speed, **cost)
+
+
+def classifier_all():
+    classifier(count=None)
 
 
 def plain():
@@ -159,4 +158,6 @@ def pipeline():
 
 with (SCRATCH := tempfile.TemporaryDirectory()):
     for benchmark in sys.argv[1:]:
-        {f.__name__: f for f in (classifier, plain, reader, long, pipeline)}[benchmark]()
+        {f.__name__: f for f in (classifier, classifier_all, plain, reader, long, pipeline)}[
+            benchmark
+        ]()

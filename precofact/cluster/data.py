@@ -9,12 +9,14 @@ from typing import Any
 import pyarrow as pa
 import ray.data
 
+from precofact import storage
 from precofact.cluster.capacity import model_slots
 from precofact.errors import PrecofactError
 from precofact.records import Row
 from precofact.storage.shards import Shard
 from precofact.workflows.runner import Step, Transform
 
+_SMALL_BYTES = 2**26
 _LIGHT_CPUS = 0.25  # what a step with no model reserves, so that it fits beside one that has
 
 
@@ -97,8 +99,21 @@ def _read(batch: pa.Table) -> pa.Table:
 
 
 def example_dataset(shards: Sequence[Shard]) -> ray.data.Dataset:
-    """The shards' rows, in order. Reading reserves no CPU, as training may hold them all."""
-    return _dataset(shards).map_batches(_read, batch_size=1, batch_format="pyarrow", num_cpus=0)
+    """The shards' rows, in order. A small set is read once; a large one streams in every epoch."""
+    dataset = _dataset(shards).map_batches(
+        _read,
+        batch_size=1,
+        batch_format="pyarrow",
+        # Training may hold every CPU. With none reserved, only the pool's size keeps Ray from
+        # starting a process for each shard.
+        num_cpus=0,
+        compute=ray.data.TaskPoolStrategy(size=1),
+    )
+    sizes = storage.list_files(shards[0].path.rpartition("/")[0])
+    if sum(sizes[shard.name] for shard in shards) > _SMALL_BYTES:
+        return dataset
+    dataset.context.execution_options.preserve_order = True
+    return dataset.materialize()
 
 
 def examples_of(iterator: ray.data.DataIterator) -> Iterator[Row]:

@@ -97,7 +97,7 @@ def test_the_pipeline_outlives_three_lost_nodes_and_its_bundle_is_served(
         "--set",
         "reader.train=false",
         "--set",
-        "members.text.training={workers: 2, zero_stage: 2, epochs: 2, checkpoint_every: 10}",
+        "members.text.training={workers: 2, zero_stage: 2, epochs: 3, checkpoint_every: 10}",
     )
 
     def written(folder, ending):

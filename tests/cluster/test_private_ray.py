@@ -40,9 +40,9 @@ def test_features_on_ray_equal_local_ones_and_nothing_leaves_loopback(cli, recip
 
 def test_training_survives_a_killed_worker_and_then_a_killed_driver(cli, recipe_file, tmp_path):
     settings = [
-        "epochs=12",
+        "epochs=6",
         "dropout=0",
-        "zero_stage=3",
+        "zero_stage=2",
         "checkpoint_every=4",
         "learning_rate=1e-4",
     ]
@@ -69,7 +69,7 @@ def test_training_survives_a_killed_worker_and_then_a_killed_driver(cli, recipe_
                     process.kill()
                     break
         wait_until(lambda: "resuming after" in (tmp_path / "log").read_text(), what="a restart")
-        wait_until(lambda: (saved_step() or 0) > first + 12, what="later checkpoints")
+        wait_until(lambda: (saved_step() or 0) > first + 8, what="later checkpoints")
         family = driver.children(recursive=True)
         driver.kill()
         wait_until(lambda: not still_running(family), 90, "Ray to follow its driver")

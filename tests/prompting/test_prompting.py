@@ -23,7 +23,7 @@ class Endpoint(BaseHTTPRequestHandler):
         reply = server.script.pop(0) if server.script else "Support: 10%, Neutral: 20%, Refute: 70%"
         server.busy.append(None)
         server.most_busy = max(server.most_busy, len(server.busy))
-        time.sleep(1.5 if reply == "slow" else 0.03)
+        time.sleep(3 if reply == "slow" else 0.1)
         server.busy.pop()
         if reply == "slow":
             return
@@ -106,7 +106,7 @@ def test_limits_and_time_outs_are_retried_and_replies_kept_without_the_key(
     endpoint.script = [429, "slow"]
     for _ in range(2):
         [verdict], _ = verify(
-            rows[:1], endpoint.settings + ", timeout_seconds: 0.5", "--no-answers"
+            rows[:1], endpoint.settings + ", timeout_seconds: 1.5", "--no-answers"
         )
         assert (verdict["label"], len(endpoint.seen)) == ("Refute", 3)
     assert endpoint.seen[0][0] == "Bearer hush-hush"

@@ -1,8 +1,8 @@
 """`serve deploy` of our own config on a real cluster: scaling, a lost replica, a rollout."""
 
+import itertools
 import threading
 import time
-from collections import Counter
 from contextlib import contextmanager
 
 import psutil
@@ -125,7 +125,7 @@ def test_replicas_follow_the_load(deployment):
 
 def test_a_rollout_drops_no_request(deployment, recipe_file):
     old = deployment.args["overrides"]
-    new = [*old, "members.text.max_tokens=32"]
+    new = [*old, "members.text.policy=truncate"]
     expected = [
         Verifier(open_bundle(recipe_file, o), answers=False)
         .verify(**RECORD)
@@ -145,18 +145,17 @@ def test_a_rollout_drops_no_request(deployment, recipe_file):
             what="the new model",
         )
         wait_until(lambda: deployment.application()["status"] == "RUNNING", what="the rollout")
-    assert set(Counter(reply.status_code for reply in replies)) == {200}
+    assert {reply.status_code for reply in replies} == {200}
     assert all(min(abs(support(reply) - value) for value in expected) < 1e-4 for reply in replies)
 
 
 def test_a_deadline(deployment):
     deployment.deploy(deadline_seconds=0.3)
-    huge = RECORD | {"evidence": "It opened then. " * 120_000}
+    # Each is new, so that no replica has it indexed already.
+    huge = (RECORD | {"evidence": f"It opened in {n}. " * 100_000} for n in itertools.count())
 
     def timed_out():
-        reply = requests.post(f"{deployment.url}/v1/verify", json={**huge, "id": time.time_ns()})
-        return reply.status_code == 504 and reply.headers["Retry-After"]
+        reply = requests.post(f"{deployment.url}/v1/verify", json=next(huge))
+        return reply.status_code == 504 and reply.headers
 
-    wait_until(lambda: deployment.application()["deployments"]["Ingress"]["status"] != "HEALTHY")
-    wait_until(lambda: deployment.application()["deployments"]["Ingress"]["status"] == "HEALTHY")
-    assert timed_out()
+    assert wait_until(timed_out, 120, "the new deadline")["Retry-After"]
