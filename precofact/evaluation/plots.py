@@ -60,7 +60,8 @@ def accuracy_by_length(systems: Mapping[str, Joined]) -> str | None:
         axes.plot(filled, [right[bins == b].mean() for b in filled], "o-", gid=name)
         counts = np.bincount(bins, minlength=len(_LENGTH_NAMES))
         ticks = [f"{text}\nn={count}" for text, count in zip(_LENGTH_NAMES, counts, strict=True)]
-        axes.set_xticks(range(len(ticks)), ticks)
+        if len(axes.lines) == 1:  # the counts shown are the first system's
+            axes.set_xticks(range(len(ticks)), ticks)
     axes.set_ylim(-0.03, 1.03)
     return _image(axes) if axes.lines else None
 

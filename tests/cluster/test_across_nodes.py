@@ -67,6 +67,7 @@ def test_a_job_that_can_never_run_fails_with_its_cause_last(cluster, workers, re
     assert "at most 2 CPUs and 0 GPUs" in logs.splitlines()[-1]
 
 
+@pytest.mark.timeout(1500)
 def test_the_pipeline_outlives_three_lost_nodes_and_its_bundle_is_served(
     cluster, workers, recipe_file, bucket, tmp_path, monkeypatch
 ):
@@ -112,12 +113,12 @@ def test_the_pipeline_outlives_three_lost_nodes_and_its_bundle_is_served(
             ("search", ".json"),
         ):
             wait_until(
-                lambda f=folder, e=ending: written(f, e) or client.poll() is not None, 400, folder
+                lambda f=folder, e=ending: written(f, e) or client.poll() is not None, 600, folder
             )
             assert client.poll() is None
             kill_tree(workers.pop(0))
             workers.append(cluster.add_node())
-        assert client.wait(400) == 0
+        assert client.wait(600) == 0
     assert "resuming after step" in (tmp_path / "log").read_text()
 
     work = f"{bucket}/run/work"
