@@ -1,4 +1,4 @@
-"""python benchmarks/training.py classifier|classifier_all|plain|reader|long|pipeline ..."""
+"""python benchmarks/training.py classifier|classifier_all|plain|reader|long|pipeline|speed ... [--no-ray]"""
 
 import json
 import sys
@@ -23,6 +23,8 @@ from precofact.training.job import History
 from precofact.training.tasks.reader import questions_of
 from precofact.verifier import Verifier
 
+FLAGS = [word for word in sys.argv[1:] if word.startswith("--")]  # passed on to `train`
+
 
 def files(folder, **splits):
     for split, rows in splits.items():
@@ -32,7 +34,7 @@ def files(folder, **splits):
 
 def train(part, train, validation, *overrides):
     folder = tempfile.mkdtemp(dir=SCRATCH.name)
-    settings = [word for override in overrides for word in ("--set", override)]
+    settings = [word for override in overrides for word in ("--set", override)] + FLAGS
     cost = run(
         "train",
         part,
@@ -56,6 +58,13 @@ def classifier(count=3200):
 
 def classifier_all():
     classifier(count=None)
+
+
+def speed():
+    """The rows that `plain` times."""
+    rows = records("vitaminc/train.jsonl")[:320]
+    _, history, _ = train("classifier", rows, records("vitaminc/dev.jsonl")[:16])
+    report("ours", rows_a_second=len(rows) / history.seconds)
 
 
 def plain():
@@ -157,7 +166,7 @@ def pipeline():
 
 
 with (SCRATCH := tempfile.TemporaryDirectory()):
-    for benchmark in sys.argv[1:]:
-        {f.__name__: f for f in (classifier, classifier_all, plain, reader, long, pipeline)}[
+    for benchmark in (word for word in sys.argv[1:] if word not in FLAGS):
+        {f.__name__: f for f in (classifier, classifier_all, speed, plain, reader, long, pipeline)}[
             benchmark
         ]()

@@ -52,6 +52,14 @@ def still_running(processes):
     return list(filter(alive, processes))
 
 
+def _environment(changes):
+    # Tests that train in this process make it a rank, which its children are not.
+    inherited = {
+        k: v for k, v in os.environ.items() if k not in ("RANK", "LOCAL_RANK", "WORLD_SIZE")
+    }
+    return inherited | (changes or {})
+
+
 @contextmanager
 def running(program, *arguments, log, env=None):
     with open(log, "ab") as output:
@@ -59,7 +67,7 @@ def running(program, *arguments, log, env=None):
             [BIN / program, *map(str, arguments)],
             stdout=output,
             stderr=subprocess.STDOUT,
-            env=os.environ | (env or {}),
+            env=_environment(env),
             cwd=ROOT,
         )
     try:
@@ -72,7 +80,7 @@ def running(program, *arguments, log, env=None):
 def finished(program, *arguments, env=None, code=0):
     command = [BIN / program, *map(str, arguments)]
     result = subprocess.run(
-        command, capture_output=True, text=True, env=os.environ | (env or {}), cwd=ROOT
+        command, capture_output=True, text=True, env=_environment(env), cwd=ROOT
     )
     assert result.returncode == code, result.stdout[-3000:] + result.stderr[-3000:]
     return result.stdout + result.stderr

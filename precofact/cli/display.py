@@ -3,14 +3,17 @@
 import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from precofact.evaluation.metrics import Scores
 from precofact.records import Span, Verdict
+
+if TYPE_CHECKING:  # scikit-learn takes a second to import, and a verdict does not need it
+    from precofact.evaluation.metrics import Scores
 
 _COLOURS = {"Support": "green", "agrees": "green", "Refute": "red", "differs": "red"}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")  # a terminal would obey these
@@ -68,7 +71,7 @@ def show_verdict(verdict: Verdict) -> None:
         _print(_text(f"warning: {warning}", "yellow"))
 
 
-def show_systems(systems: Mapping[str, Scores]) -> None:
+def show_systems(systems: Mapping[str, "Scores"]) -> None:
     show_table(
         ["System", "Rows", "Accuracy", "95% interval", "Macro-F1", "Calibration error"],
         (
@@ -85,7 +88,7 @@ def show_systems(systems: Mapping[str, Scores]) -> None:
     )
 
 
-def show_details(name: str, scores: Scores) -> None:
+def show_details(name: str, scores: "Scores") -> None:
     show_table(
         [f"{name}: gold", "Precision", "Recall", "F1", *(f"→ {label}" for label in scores.labels)],
         (

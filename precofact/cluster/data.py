@@ -1,8 +1,8 @@
 """Streams shards through Ray Data: one pool of actors for each step."""
 
 import pickle
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -26,7 +26,7 @@ class _Parcel:
 
     source: Shard
     target: Shard
-    rows: list[Row] | None = field(default=None)
+    rows: list[Row] | None = None
     error: str | None = None
 
 
@@ -38,7 +38,7 @@ def _unpack(table: pa.Table) -> Any:
     return pickle.loads(table["value"][0].as_py())
 
 
-def _dataset(values: Sequence[Any]) -> ray.data.Dataset:
+def _dataset(values: Iterable[Any]) -> ray.data.Dataset:
     context = ray.data.DataContext.get_current()
     context.enable_progress_bars = False
     context.print_on_execution_start = False
@@ -100,7 +100,10 @@ def _read(batch: pa.Table) -> pa.Table:
 
 def example_dataset(shards: Sequence[Shard]) -> ray.data.Dataset:
     """The shards' rows, in order. A small set is read once; a large one streams in every epoch."""
-    dataset = _dataset(shards).map_batches(
+    sizes = storage.list_files(shards[0].path.rpartition("/")[0])
+    if sum(sizes[shard.name] for shard in shards) <= _SMALL_BYTES:
+        return _dataset(shard.read() for shard in shards)
+    return _dataset(shards).map_batches(
         _read,
         batch_size=1,
         batch_format="pyarrow",
@@ -109,11 +112,6 @@ def example_dataset(shards: Sequence[Shard]) -> ray.data.Dataset:
         num_cpus=0,
         compute=ray.data.TaskPoolStrategy(size=1),
     )
-    sizes = storage.list_files(shards[0].path.rpartition("/")[0])
-    if sum(sizes[shard.name] for shard in shards) > _SMALL_BYTES:
-        return dataset
-    dataset.context.execution_options.preserve_order = True
-    return dataset.materialize()
 
 
 def examples_of(iterator: ray.data.DataIterator) -> Iterator[Row]:

@@ -11,6 +11,8 @@ from torch.nn.utils.rnn import pad_sequence
 from precofact.encoders.hub import model_folder
 from precofact.errors import PrecofactError
 
+_SHORT_CHARACTERS = 4000
+
 
 @dataclass(frozen=True)
 class Tokens:
@@ -52,7 +54,8 @@ class Tokenizer:
         self._after = pair.ids[second[-1] + 1 :]
         self._typed = any(pair.type_ids) and getattr(self.config, "type_vocab_size", 0) > 1
         self.pair_overhead = len(self._before + self._between + self._after)
-        self.encode = lru_cache(maxsize=2048)(self._encode)
+        self._encode_short = lru_cache(maxsize=2048)(self._encode)
+        self._encode_long = lru_cache(maxsize=4)(self._encode)  # each may take megabytes
 
     @property
     def max_length(self) -> int | None:
@@ -70,6 +73,10 @@ class Tokenizer:
         if not self._special.isdisjoint(ids):  # SentencePiece lists them as ordinary pieces too
             ids = [self.stock.unk_token_id if i in self._special else i for i in ids]
         return ids, encoding.offsets
+
+    def encode(self, text: str) -> tuple[list[int], list[tuple[int, int]]]:
+        """Ids, and where each is in the text."""
+        return (self._encode_short if len(text) <= _SHORT_CHARACTERS else self._encode_long)(text)
 
     def save(self, folder: str) -> None:
         # A fresh copy: ours has settings that a stock tokenizer should not inherit.

@@ -109,7 +109,7 @@ class Stage:
             try:
                 results = _load(self._name, plan)([work.case for work in batch])
             except PrecofactError as error:  # an endpoint or a store is down
-                return [Failure(str(error), retryable=True)] * len(batch)
+                failure = Failure(str(error), retryable=True)
             except Exception as error:
                 failure = Failure(f"{self._name} raised {type(error).__name__}", retryable=False)
             else:

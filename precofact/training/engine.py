@@ -82,6 +82,8 @@ def start_engine(model: Any, settings: schema.Training) -> Any:
     ]
     optimizer = torch.optim.AdamW(groups, lr=settings.learning_rate, fused=True)
     engine, *_ = deepspeed.initialize(model=model, optimizer=optimizer, config=_config(settings))
+    if settings.zero_stage == 0 and dist.get_world_size() == 1:
+        engine.enable_backward_allreduce = False  # it would only copy every gradient twice
     return engine
 
 

@@ -40,7 +40,7 @@ def test_features_on_ray_equal_local_ones_and_nothing_leaves_loopback(cli, recip
 
 def test_training_survives_a_killed_worker_and_then_a_killed_driver(cli, recipe_file, tmp_path):
     settings = [
-        "epochs=6",
+        "epochs=10",
         "dropout=0",
         "zero_stage=2",
         "checkpoint_every=4",
