@@ -1,4 +1,4 @@
-"""python benchmarks/training.py classifier|classifier_all|plain|reader|long|pipeline|speed ... [--no-ray]"""
+"""python benchmarks/training.py NAME... [--no-ray], where each name is a function below."""
 
 import json
 import sys

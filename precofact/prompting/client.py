@@ -11,6 +11,7 @@ import openai
 from precofact import storage
 from precofact.errors import PrecofactError
 from precofact.evidence.selection import evidence_of, first_characters
+from precofact.progress import log
 from precofact.recipes import schema
 from precofact.records import Span
 from precofact.storage.shards import fingerprint
@@ -38,6 +39,7 @@ def fitting_evidence(query: str, documents: tuple[str, ...], words: int) -> list
 class Chat:
     def __init__(self, settings: schema.Endpoint) -> None:
         self._settings = settings
+        log.info("Claims and evidence will be sent to %s", settings.base_url)
         self._client = openai.OpenAI(
             base_url=settings.base_url,
             # Left to itself, the client would send OPENAI_API_KEY to whichever host is named.

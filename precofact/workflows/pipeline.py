@@ -1,27 +1,26 @@
 """`precofact run`: the paper's Figure 1 from labelled rows to a bundle, as one job."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
 
 from precofact import storage
 from precofact.bundle import Bundle, check_replaceable, write_bundle
-from precofact.ensemble.selection import Selection, TunedEnsemble, check_enough_claims
+from precofact.ensemble.selection import TunedEnsemble, check_enough_claims
 from precofact.evaluation import plots
 from precofact.evaluation.metrics import JointSettings, Scores, score
 from precofact.evaluation.report import confident_mistakes, write_report
-from precofact.evaluation.rows import Joined, ScoredRow
+from precofact.evaluation.rows import Joined
 from precofact.files.reading import Reading
 from precofact.files.writing import write_rows
 from precofact.recipes import schema
-from precofact.records import LABELS, Case, Record, Row
+from precofact.records import Record
 from precofact.storage.locks import exclusive
 from precofact.storage.shards import Shard, read_shards
 from precofact.workflows.card import model_card
 from precofact.workflows.ensembling import Searcher, tune_ensemble
 from precofact.workflows.fitting import Workshop, for_each_split
+from precofact.workflows.predicting import out_of_fold_rows, pair_up, predict_members
 from precofact.workflows.preparing import add_answers
-from precofact.workflows.runner import Runner, Step, Transform, settings_key
+from precofact.workflows.runner import Runner
 from precofact.workflows.training import Data, check_trainable, prepare, with_usable_reader
 from precofact.workflows.verifying import save_skipped, verify_shards
 
@@ -57,41 +56,23 @@ def run_pipeline(
         save_skipped(reading, f"{output}/rows")
         trained, prepared = _train_all(workshop, data)
 
-        gold = data.records["validation"]
-        predictions = _predict(workshop, trained, prepared)
-        systems = {name: _joined(gold, rows) for name, rows in predictions.items()}
-        selection = tune_ensemble(searcher, systems, recipe.ensemble, recipe.seed, workshop.work)
-        for name, rows in predictions.items():
-            write_rows(rows, f"{output}/validation/{name}.jsonl")
-        storage.write_json(f"{output}/ensemble.json", selection.ensemble.model_dump(mode="json"))
-        systems[BUNDLE] = _joined(gold, _out_of_fold(selection, next(iter(predictions.values()))))
-        scores = {name: score(joined, JointSettings()) for name, joined in systems.items()}
+        ensemble, systems = _choose(workshop, searcher, trained, prepared, data, output)
 
         validation_scores = {name: history.best for name, history in workshop.histories.items()}
-        validation_scores["the ensemble"] = selection.ensemble.findings.model_dump(mode="json")
-        bundle = Bundle(trained, selection.ensemble, data.described(), validation_scores)
+        validation_scores["the ensemble"] = ensemble.findings.model_dump(mode="json")
+        bundle = Bundle(trained, ensemble, data.described(), validation_scores)
         write_bundle(bundle, f"{output}/bundle", model_card(bundle, recipe))
 
-        mistakes = confident_mistakes(systems[BUNDLE])
-        to_explain = (
-            {"claim": row.claim, "evidence": row.evidence, "question": row.question}
-            for row, _ in mistakes
-        )
-        splits = {"mistakes": workshop.store("mistakes", to_explain), "test": test_shards}
-        verdicts = for_each_split(
-            splits, lambda s: verify_shards(runner, s, bundle, f"{workshop.work}/verdicts")
-        )
-        for (_, predicted), verdict in zip(
-            mistakes, read_shards(verdicts["mistakes"]), strict=True
-        ):
-            predicted.aspects = verdict["aspects"]
+        verdicts = _verify(workshop, bundle, test_shards, systems[BUNDLE])
         if test_shards:
-            write_rows(read_shards(verdicts["test"]), f"{output}/test.jsonl")
-            if tested := _labelled(test_shards, verdicts["test"]):
-                systems[TESTED] = tested
-                scores[TESTED] = score(tested, JointSettings())
-        _report(f"{output}/report.html", workshop, systems, scores, selection.ensemble)
-    return Outcome(selection.ensemble, scores)
+            write_rows(read_shards(verdicts), f"{output}/test.jsonl")
+            tested = pair_up(
+                map(Record.model_validate, read_shards(test_shards)), read_shards(verdicts)
+            )
+            systems |= {TESTED: tested} if tested.pairs else {}
+        scores = {name: score(joined, JointSettings()) for name, joined in systems.items()}
+        _report(f"{output}/report.html", workshop, systems, scores, ensemble)
+    return Outcome(ensemble, scores)
 
 
 def _train_all(workshop: Workshop, data: Data) -> tuple[schema.Recipe, list[Shard]]:
@@ -126,70 +107,41 @@ def _train_all(workshop: Workshop, data: Data) -> tuple[schema.Recipe, list[Shar
     return trained.model_copy(update={"members": usable}), prepared["validation"]
 
 
-def _predictor(recipe: schema.Recipe) -> Transform:
-    from precofact.models.members import load_member
+def _choose(
+    workshop: Workshop,
+    searcher: Searcher,
+    recipe: schema.Recipe,
+    validation: list[Shard],
+    data: Data,
+    output: str,
+) -> tuple[TunedEnsemble, dict[str, Joined]]:
+    """The ensemble, and each member's and its own predictions beside the gold rows."""
+    gold = data.records["validation"]
+    predictions = predict_members(workshop, recipe, validation)
+    for name, rows in predictions.items():
+        write_rows(rows, f"{output}/validation/{name}.jsonl")
+    systems = {name: pair_up(gold, rows) for name, rows in predictions.items()}
+    selection = tune_ensemble(searcher, systems, recipe.ensemble, recipe.seed, workshop.work)
+    storage.write_json(f"{output}/ensemble.json", selection.ensemble.model_dump(mode="json"))
+    answers = next(iter(predictions.values()))  # the same for every member
+    return selection.ensemble, systems | {
+        BUNDLE: pair_up(gold, out_of_fold_rows(selection, answers))
+    }
 
-    members = {name: load_member(m, recipe.features, False) for name, m in recipe.members.items()}
 
-    def predict(rows: list[Row]) -> list[Row]:
-        cases = [Case.with_answers_of(Record.model_validate(row)) for row in rows]
-        opinions = {name: member(cases) for name, member in members.items()}
-        return [
-            row | {"opinions": {n: given[index].probabilities for n, given in opinions.items()}}
-            for index, row in enumerate(rows)
-        ]
-
-    return predict
-
-
-def _predict(
-    workshop: Workshop, recipe: schema.Recipe, shards: list[Shard]
-) -> dict[str, list[Row]]:
-    """Each member's rows, as `evaluate` and `tune ensemble` read them."""
-    step, key = Step(partial(_predictor, recipe)), settings_key(recipe)
-    predicted = workshop.runner.map(
-        "Predicting", shards, [step], key, f"{workshop.work}/predictions"
+def _verify(
+    workshop: Workshop, bundle: Bundle, test: list[Shard], validation: Joined
+) -> list[Shard]:
+    """Verdicts on the test rows. The same pass gives aspects to the report's mistakes."""
+    mistakes = confident_mistakes(validation)
+    rows = (gold.model_dump(include={"claim", "evidence", "question"}) for gold, _ in mistakes)
+    verdicts = for_each_split(
+        {"mistakes": workshop.store("mistakes", rows), "test": test},
+        lambda shards: verify_shards(workshop.runner, shards, bundle, f"{workshop.work}/verdicts"),
     )
-    # Gold answers that went through training untouched must not be scored as predictions.
-    kept = ["id"] if recipe.train_on_gold_answers else ["id", "claim_answer", "evidence_answer"]
-    rows: dict[str, list[Row]] = {name: [] for name in recipe.members}
-    for row in read_shards(predicted):
-        for name, probabilities in row["opinions"].items():
-            rows[name].append({key: row[key] for key in kept} | _verdict(probabilities))
-    return rows
-
-
-def _verdict(probabilities: list[float] | None) -> Row:
-    named = dict(zip(LABELS, probabilities, strict=True)) if probabilities else None
-    return {"label": named and max(named, key=named.__getitem__), "probabilities": named}
-
-
-def _out_of_fold(selection: Selection, answers: list[Row]) -> list[Row]:
-    threshold = selection.ensemble.review_below
-    return [
-        row | _verdict(probabilities) | {"needs_review": max(probabilities) < threshold}
-        for row, probabilities in zip(answers, selection.out_of_fold.tolist(), strict=True)
-    ]
-
-
-def _joined(gold: Iterable[Record], predicted: Iterable[Row]) -> Joined:
-    """By position, so that ids need not be unique. Rows with no gold label are left out."""
-    pairs = [
-        (
-            ScoredRow.model_validate(
-                record.model_dump(include=set(Record.model_fields)) | {"label": record.gold}
-            ),
-            ScoredRow.model_validate(row),
-        )
-        for record, row in zip(gold, predicted, strict=True)
-        if record.gold
-    ]
-    return Joined(pairs, missing=[], unexpected=[])
-
-
-def _labelled(records: list[Shard], verdicts: list[Shard]) -> Joined | None:
-    joined = _joined(map(Record.model_validate, read_shards(records)), read_shards(verdicts))
-    return joined if joined.pairs else None
+    for (_, predicted), verdict in zip(mistakes, read_shards(verdicts["mistakes"]), strict=True):
+        predicted.aspects = verdict["aspects"]
+    return verdicts["test"]
 
 
 def _report(
