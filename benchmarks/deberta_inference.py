@@ -56,13 +56,21 @@ optimize_deberta(flash.deberta, backend="torch", sequence_lengths=sorted(set(map
 deberta.use_fast_path(without_onednn, frozen=True)
 
 
+def on_flash():
+    logits = []
+    for tokens in inputs:
+        flash.deberta.encoder.activate_shape(len(tokens))
+        logits.append(flash(**ours.tokenizer.pad([tokens], "cpu")).logits)
+    return np.vstack(logits)
+
+
 def on_onnx():
     batches = (ours.tokenizer.pad([tokens], "cpu") for tokens in inputs)
     return np.vstack([session.run(None, {k: v.numpy() for k, v in b.items()})[0] for b in batches])
 
 
 systems = {f"stock, batches of {size}": in_batches(stock, size) for size in (1, 4)} | {
-    "disentangled-flash": in_batches(flash, 1),
+    "disentangled-flash": on_flash,
     "ONNX Runtime": on_onnx,
     "ours without oneDNN": in_batches(without_onednn, 4),
     "ours": lambda: np.array(ours.run(inputs, lambda output: output.logits)),

@@ -86,7 +86,10 @@ def _phrases(text: str, taken: list[Part]) -> Iterator[Part]:
         if not runs or text[runs[-1][-1].end() : word.start()] != " ":
             runs.append([])
         runs[-1].append(word)
+    name_ends = {part.end for part in taken if part.kind == "who"}
     for run in runs:
+        if run is not runs[-1] and run[0].start() - 1 in name_ends:
+            continue  # the rest of the name, or its verb: "the Harwick bridge opened"
         run = run[-_PHRASE_WORDS:]
         if run[0].group().endswith("ed"):  # most likely the verb, which no question asks for
             run = run[1:]

@@ -52,7 +52,8 @@ def speed_up_deberta(model: Any, *, frozen: bool) -> None:
         from disentangled_flash import optimize_deberta
     except ImportError:
         raise PrecofactError("PRECOFACT_TRITON=1 needs the `triton` extra installed") from None
-    optimize_deberta(model.base_model, backend="triton", inference=frozen)
+    # Its inference mode must be told every length beforehand; the other mode takes any.
+    optimize_deberta(model.base_model, backend="triton", inference=False)
 
 
 def freeze(model: Any, fast: bool = False) -> Any:

@@ -41,7 +41,7 @@ class TunedEnsemble(Ensemble, frozen=True):
         if len(found.members) == 1:
             choice = f"There is one member, {members}, so nothing to search."
         elif found.fell_back:
-            choice = f"The search gains {gain}, which may be chance. Using {members} alone."
+            choice = f"No ensemble is clearly better: {gain}. Using {members} alone."
         else:
             choice = f"The ensemble of {members} gains {gain} over the best single member."
         return (

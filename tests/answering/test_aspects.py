@@ -60,6 +60,11 @@ def test_parts_and_their_questions():
     )
 
 
+def test_the_rest_of_a_name_is_no_part():
+    claim = "The Harwick bridge is painted green."
+    assert [claim[p.start : p.end] for p in checkable_parts(claim)] == ["green", "Harwick"]
+
+
 @pytest.mark.parametrize(
     ("question", "kind"),
     [("In what year?", "when"), ("How much, and who?", "how many"), ("Did he?", "what")],
