@@ -45,7 +45,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     log = logging.getLogger("precofact")
     log.handlers, log.propagate = [_BesideProgressBars()], False
     log.setLevel(logging.INFO)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as after Ctrl-C
+    # Both clean up as Ctrl-C does. A shell script's `&` starts us with SIGINT ignored.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     try:
         app(arguments, prog_name="precofact")
     except (PrecofactError, OSError) as error:
