@@ -88,7 +88,9 @@ class Encoder:
         keys = [(tuple(tokens.ids), tokens.second_starts) for tokens in inputs]
         distinct = list(dict(zip(keys, inputs, strict=True)).items())
         results = {}
-        for batch in batch_by_length([len(tokens) for _, tokens in distinct], self.batch_tokens):
+        lengths = [len(tokens) for _, tokens in distinct]
+        # With few inputs, short ones would be padded to long ones; another pass costs less.
+        for batch in batch_by_length(lengths, self.batch_tokens, self.batch_tokens // 16):
             padded = self.tokenizer.pad([distinct[i][1] for i in batch], self.device)
             rows = pick(self.model(**padded)).float().cpu().numpy()
             results.update({distinct[i][0]: row for i, row in zip(batch, rows, strict=True)})

@@ -1,5 +1,6 @@
 """Token ids: from text, into pairs, and into batches."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -107,14 +108,19 @@ class Tokenizer:
         return {name: tensor.to(device) for name, tensor in inputs.items()}
 
 
-def batch_by_length(lengths: Sequence[int], token_budget: int) -> Iterator[list[int]]:
+def batch_by_length(
+    lengths: Sequence[int], token_budget: int, max_padding: float = math.inf
+) -> Iterator[list[int]]:
     """Indices of similar lengths, longest first, whose padded size fits the budget."""
     batch: list[int] = []
+    tokens = 0
     for index in sorted(range(len(lengths)), key=lambda i: -lengths[i]):
-        if batch and (len(batch) + 1) * lengths[batch[0]] > token_budget:
+        padded = (len(batch) + 1) * lengths[batch[0]] if batch else 0
+        if padded > min(token_budget, tokens + lengths[index] + max_padding):
             yield batch
-            batch = []
+            batch, tokens = [], 0
         batch.append(index)
+        tokens += lengths[index]
     if batch:
         yield batch
 

@@ -29,6 +29,12 @@ def test_batches_hold_each_row_once_within_the_budget(lengths, budget):
     assert all(len(b) == 1 or len(b) * max(lengths[i] for i in b) <= budget for b in batches)
 
 
+def test_short_rows_are_not_padded_to_long_ones():
+    lengths = [40, 280, 45, 270]
+    assert list(batch_by_length(lengths, 2048)) == [[1, 3, 2, 0]]
+    assert list(batch_by_length(lengths, 2048, max_padding=64)) == [[1, 3], [2, 0]]
+
+
 def test_labels_are_mapped_by_name_and_fast_stays_close(tiny, rows):
     exact, fast = CrossEncoder(tiny["nli"], False), CrossEncoder(tiny["nli"], True)
     tokenizer = exact.tokenizer
