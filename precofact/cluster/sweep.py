@@ -85,7 +85,8 @@ class _Progress(tune.Callback):
     def on_trial_result(
         self, iteration: int, trials: list[Any], trial: Any, result: Any, **_: Any
     ) -> None:
-        log.info("Trial %d: best score %.4f", trials.index(trial) + 1, result["score"])
+        state = "finished" if result["finished"] else "running"
+        log.info("Trial %d, %s: best score %.4f", trials.index(trial) + 1, state, result["score"])
 
     def on_trial_error(self, iteration: int, trials: list[Any], trial: Any, **_: Any) -> None:
         log.warning("Trial %d failed; the sweep goes on", trials.index(trial) + 1)
