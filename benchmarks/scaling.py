@@ -23,7 +23,8 @@ with tempfile.TemporaryDirectory() as folder:
 
 verifier = Verifier.load("small")
 longest = max(records(FACTIFY), key=lambda record: len(record.evidence))
-for characters in (1_200, 12_000, 120_000, 1_200_000):
+verifier.verify(longest.claim, longest.claim, longest.question)  # loads the models
+for characters in (12_000, 120_000, 1_200_000):
     with timed() as clock:
         verifier.verify(longest.claim, longest.evidence[:characters], longest.question)
     report(f"{characters} characters", seconds=clock.seconds)

@@ -4,6 +4,7 @@ torch sends fp32 products to MKL, which uses its widest kernels only on Intel pr
 oneDNN ships in the same wheel, picks kernels by instruction set, and can pack weights once.
 """
 
+import os
 import platform
 from functools import partial
 from typing import Any
@@ -12,6 +13,12 @@ import torch
 from torch import Tensor, nn
 
 _TYPICAL_ROWS = 256  # a hint for the packed layout; any number of rows works
+
+# By default oneDNN, and torch's wrapper of it, keep a kernel of half a megabyte for each of the
+# last 1,024 shapes. Nearly every batch has a new number of rows, so memory would creep up for
+# nothing: a pass needs only a few. Both variables are read at the first product.
+for _capacity in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(_capacity, "64")
 
 
 def has_onednn() -> bool:
