@@ -8,7 +8,7 @@ from precofact import Verifier
 from precofact.files.writing import write_rows
 
 with tempfile.TemporaryDirectory() as folder:
-    for count in (64, 640):
+    for count in (225, 2250):
         write_rows((record.to_row() for record in factify_sample(count)), f"{folder}/in.jsonl")
         cost = run(
             "verify",
