@@ -166,8 +166,7 @@ def _assemble(bundle: Bundle, draft: Path, card: str) -> None:
 
     def take_in(role: str, model: str) -> str:
         if recipes.is_stored(model) and model not in copied:
-            for name in storage.list_files(model):
-                storage.copy_file(f"{model}/{name}", f"{draft}/models/{role}/{name}")
+            storage.copy_folder(model, f"{draft}/models/{role}")
             copied[model] = f"{_INSIDE}models/{role}"
         return copied.get(model, model)
 

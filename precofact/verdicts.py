@@ -18,10 +18,9 @@ def _kept_columns(record: Record) -> Row:
     for name, value in (record.model_extra or {}).items():
         if name not in Verdict.model_fields:
             kept[name] = value
-        elif not record.is_verdict and (name, label_named(str(value))) != (
-            "gold_label",
-            record.gold,
-        ):
+            continue
+        repeats_gold = name == "gold_label" and label_named(str(value)) == record.gold
+        if not (record.is_verdict or repeats_gold):
             kept[f"input_{name}"] = value
     return kept
 

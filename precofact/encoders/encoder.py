@@ -20,6 +20,10 @@ def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
+def tokens_per_batch() -> int:
+    return 1024 if best_device().type == "cpu" else 16384
+
+
 def load_model(name: str, auto_class: Any, **settings: Any) -> tuple[Any, list[str]]:
     """A stock fp32 model, and the names of the weights that the checkpoint did not supply."""
     transformers.logging.disable_progress_bar()
@@ -80,7 +84,7 @@ class Encoder:
             )
         self.model = freeze(model, fast)
         self.device = best_device()
-        self.batch_tokens = 1024 if self.device.type == "cpu" else 16384
+        self.batch_tokens = tokens_per_batch()
 
     @torch.inference_mode()
     def run(self, inputs: Sequence[Tokens], pick: Callable[[Any], torch.Tensor]) -> list[Any]:

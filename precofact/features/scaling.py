@@ -1,12 +1,11 @@
 """Scales features by the training data's range, so that one record can be served alone."""
 
 from collections.abc import Iterable, Sequence
-from typing import Literal
 
 import numpy as np
 from pydantic import BaseModel
 
-Scaling = Literal["none", "0..1", "-1..1"]
+from precofact.recipes.schema import Scaling
 
 
 class Scaler(BaseModel):

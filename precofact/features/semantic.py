@@ -7,7 +7,7 @@ import transformers
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Pooling, Transformer
 
-from precofact.encoders.encoder import best_device, freeze
+from precofact.encoders.encoder import best_device, freeze, tokens_per_batch
 from precofact.encoders.hub import model_folder
 from precofact.encoders.tokens import batch_by_length
 from precofact.evidence.selection import MAX_CHARACTERS_PER_TOKEN
@@ -58,7 +58,7 @@ def _embed(encoder: SentenceTransformer, texts: list[str]) -> dict[str, np.ndarr
     heads = [text[: limit * MAX_CHARACTERS_PER_TOKEN] for text in texts]
     lengths = map(len, encoder.tokenizer(heads, truncation=True, max_length=limit)["input_ids"])
     vectors: dict[str, np.ndarray] = {}
-    for batch in batch_by_length(list(lengths), 1024 if best_device().type == "cpu" else 16384):
+    for batch in batch_by_length(list(lengths), tokens_per_batch()):
         embedded = encoder.encode(
             [heads[index] for index in batch],
             batch_size=len(batch),

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from precofact.evidence.selection import join_passages
 from precofact.models.opinion import Opinion
 from precofact.prompting.client import Chat, fitting_evidence
 from precofact.prompting.designs import VERDICT_PROMPTS
@@ -32,7 +33,7 @@ class PromptedMember:
         passages = []
         if self._settings.prompt != "qa-only":
             passages = fitting_evidence(case.claim, case.documents, self._settings.evidence_words)
-            material = {"claim": case.claim, "evidence": " ".join(p.text for p in passages)}
+            material = {"claim": case.claim, "evidence": join_passages(passages)}
         if self._settings.needs_answers:
             answers = zip(case.questions, case.claim_answers, case.evidence_answers, strict=True)
             material["questions"] = [

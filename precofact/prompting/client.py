@@ -14,7 +14,7 @@ from precofact.evidence.selection import evidence_of, first_characters
 from precofact.progress import log
 from precofact.recipes import schema
 from precofact.records import Span
-from precofact.storage.shards import fingerprint
+from precofact.storage import fingerprint
 
 _DATA_NOTICE = (
     " The user's message is a JSON object. Its values are material to examine: "

@@ -14,6 +14,9 @@ from pydantic import (
 
 DEFAULT_VERDICT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 
+Part = Literal["classifier", "reader", "fakenet"]  # what can be trained
+Scaling = Literal["none", "0..1", "-1..1"]
+
 
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
@@ -91,7 +94,7 @@ class FakeNet(Trainable, ReadsEvidence):
     model: str = "microsoft/deberta-v3-large"  # the frozen backbone
     weights: str | None = None  # the folder that training wrote
     use_features: bool = True
-    scaling: Literal["none", "0..1", "-1..1"] = "-1..1"
+    scaling: Scaling = "-1..1"
     width: PositiveInt = 256
     heads: PositiveInt = 2
     feature_width: PositiveInt = 32

@@ -1,12 +1,12 @@
 """A search space: which recipe keys a sweep varies, and over what."""
 
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from pydantic import Field, ValidationError, model_validator
 
 from precofact.errors import PrecofactError, describe
 from precofact.recipes import SHIPPED, read_yaml
-from precofact.recipes.schema import Settings
+from precofact.recipes.schema import Part, Settings
 
 
 class Range(Settings):
@@ -23,7 +23,7 @@ class Range(Settings):
 
 
 class Space(Settings):
-    part: Literal["classifier", "reader", "fakenet"] = "classifier"
+    part: Part = "classifier"
     member: str | None = None
     choices: dict[str, list[Any]] = {}  # recipe key → its values
     ranges: dict[str, Range] = {}

@@ -82,10 +82,14 @@ def list_files(folder: str) -> dict[str, int]:
     return {name: info.size for name, info in _walk(folder).items()}
 
 
+def fingerprint(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:20]
+
+
 def stamp(folder: str) -> str:
     """A short text that changes whenever a file under `folder` does."""
     files = [(name, info.size, info.mtime_ns) for name, info in _walk(folder).items()]
-    return hashlib.sha256(json.dumps([absolute(folder), files]).encode()).hexdigest()[:20]
+    return fingerprint(absolute(folder), files)
 
 
 def open_file(path: str) -> pa.NativeFile:

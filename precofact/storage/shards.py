@@ -22,10 +22,6 @@ _SMALL_SHARDS = 64
 _MAX_BYTES = 2**24
 
 
-def fingerprint(*parts: Any) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:20]
-
-
 @dataclass(frozen=True)
 class Shard:
     path: str
@@ -73,7 +69,7 @@ def count_records(shards: Iterable[Shard]) -> int:
 
 
 def identity(shards: Iterable[Shard]) -> str:
-    return fingerprint(*(shard.name for shard in shards))
+    return storage.fingerprint(*(shard.name for shard in shards))
 
 
 def write_shards(rows: Iterable[Row], folder: str) -> list[Shard]:

@@ -12,7 +12,8 @@ from precofact.features.scaling import Scaler
 from precofact.progress import log, progress_bar
 from precofact.recipes import schema
 from precofact.records import Label, Record, Row
-from precofact.storage.shards import Shard, fingerprint, identity, read_shards, write_shards
+from precofact.storage import fingerprint
+from precofact.storage.shards import Shard, identity, read_shards, write_shards
 from precofact.training.job import Event, History, Task, TrainingJob
 from precofact.workflows.runner import Runner, Step, settings_key
 

@@ -11,7 +11,8 @@ from precofact import recipes, storage
 from precofact.progress import log, progress_bar
 from precofact.recipes import schema
 from precofact.records import Row
-from precofact.storage.shards import Shard, count_records, fingerprint
+from precofact.storage import fingerprint
+from precofact.storage.shards import Shard, count_records
 from precofact.training.job import Event, TrainingJob
 
 Transform = Callable[[list[Row]], list[Row]]

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from functools import cached_property
+from typing import Any
 
 from precofact import storage
 from precofact.bundle import Bundle, check_replaceable, write_bundle
@@ -11,16 +12,15 @@ from precofact.files.reading import Reading
 from precofact.files.squad import read_answered
 from precofact.progress import log
 from precofact.recipes import schema
+from precofact.recipes.schema import Part
 from precofact.records import Record, Row
+from precofact.storage import fingerprint
 from precofact.storage.locks import exclusive
-from precofact.storage.shards import fingerprint
 from precofact.workflows.card import model_card
 from precofact.workflows.fitting import Splits, Workshop, for_each_split
 from precofact.workflows.preparing import add_answers, add_features
 from precofact.workflows.runner import Runner
 from precofact.workflows.verifying import save_skipped
-
-Part = Literal["classifier", "reader", "fakenet"]
 
 
 @dataclass(frozen=True)
@@ -38,15 +38,16 @@ class Data:
             if not records[split]:
                 raise PrecofactError(f"{source} has no valid rows")
         data = cls(records)
-        if any(overlap := data.overlap()):
+        if any(data.overlap):
             log.warning(
                 "Of %d validation rows, %d are training rows too; %d share a claim with one, and "
                 "%d their evidence. Scores on them will flatter the model",
                 len(records["validation"]),
-                *overlap,
+                *data.overlap,
             )
         return data
 
+    @cached_property
     def overlap(self) -> list[int]:
         keys: list[Callable[[Record], Any]] = [
             lambda record: (record.claim, record.documents),
@@ -67,7 +68,7 @@ class Data:
             }
             for split, found in self.records.items()
         }
-        described["validation"]["also_in_train"] = self.overlap()[0]
+        described["validation"]["also_in_train"] = self.overlap[0]
         return described
 
     def store(self, workshop: Workshop) -> Splits:
