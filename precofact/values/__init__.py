@@ -1,0 +1,1 @@
+"""Numbers, units and dates, compared by value. Language models are poor at that."""
