@@ -14,6 +14,11 @@ from precofact.recipes.schema import Design
 from tests.servers import free_port, running, wait_until
 from tests.tiny import read_jsonl, write_jsonl
 
+REFUSALS = {
+    "max_tokens": "'max_tokens' is not supported with this model. Use 'max_completion_tokens'.",
+    "temperature": "'temperature' does not support 0 with this model.",
+}
+
 
 class Endpoint(BaseHTTPRequestHandler):
     def do_POST(self):
@@ -21,13 +26,18 @@ class Endpoint(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         server.seen.append((self.headers["Authorization"], body))
         reply = server.script.pop(0) if server.script else "Support: 10%, Neutral: 20%, Refute: 70%"
+        server.headers = self.headers
+        if server.reasoning and (refused := body.keys() & REFUSALS.keys()):
+            reply = (400, {"error": {"message": REFUSALS[min(refused)], "param": min(refused)}})
+        status, content = reply if isinstance(reply, tuple) else (200, None)
+        reply = json.dumps(content).encode() if content else reply
         server.busy.append(None)
         server.most_busy = max(server.most_busy, len(server.busy))
         time.sleep(3 if reply == "slow" else 0.1)
         server.busy.pop()
         if reply == "slow":
             return
-        self.send_response(reply if isinstance(reply, int) else 200)
+        self.send_response(reply if isinstance(reply, int) else status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Retry-After-Ms", "1")
         self.end_headers()
@@ -46,6 +56,7 @@ def endpoint(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     with ThreadingHTTPServer(("127.0.0.1", 0), Endpoint) as server:
         server.script, server.seen, server.busy, server.most_busy = [], [], [], 0
+        server.reasoning = False
         server.settings = (
             f"kind: prompted, base_url: 'http://127.0.0.1:{server.server_port}/v1', model: m"
         )
@@ -139,6 +150,44 @@ def test_evidence_is_selected_and_set_apart_and_concurrency_bounded(
     assert {key for key, _ in endpoint.seen} == {"Bearer none"}
 
 
+def test_a_reasoning_model_gets_the_options_that_it_takes(endpoint, verify, rows):
+    endpoint.reasoning = True
+    verdicts, _ = verify(rows[:3], endpoint.settings + ", concurrency: 1", "--no-answers")
+    assert [v["label"] for v in verdicts] == ["Refute"] * 3 and len(endpoint.seen) == 5
+    assert endpoint.seen[-1][1].keys() == {"model", "messages", "max_completion_tokens"}
+
+
+def test_the_servers_reason_is_shown_without_the_key_or_the_claim(
+    endpoint, verify, rows, monkeypatch
+):
+    monkeypatch.setenv("PRECOFACT_LLM_KEY", "hush-hush")
+    message = f"No model m for hush-hush, asked {rows[0]['claim']}"
+    endpoint.script = [(404, {"error": {"message": message}})]
+    assert "HTTP 404: No model m for …, asked …" in verify(rows[:1], endpoint.settings, code=1)[1]
+
+
+@pytest.mark.parametrize(
+    ("choice", "warning"),
+    [
+        ({"message": {"content": "{Support}, but"}, "finish_reason": "length"}, "cut short"),
+        ({"message": {"content": None, "refusal": "No."}}, "refused"),
+        ({"message": {"content": "{Support}"}, "finish_reason": "content_filter"}, "refused"),
+    ],
+)
+def test_an_unfinished_reply_is_no_answer_and_is_not_kept(endpoint, verify, rows, choice, warning):
+    endpoint.script = [(200, {"choices": [choice]})]
+    [first], [second] = (verify(rows[:1], endpoint.settings, "--no-answers")[0] for _ in range(2))
+    assert (first["label"], second["label"]) == (None, "Refute") and warning in first["warnings"][0]
+
+
+def test_nothing_meant_for_openai_is_sent(endpoint, verify, rows, monkeypatch):
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", "private")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Team: private\nauthorization: Bearer private")
+    verify(rows[:1], endpoint.settings, "--no-answers")
+    assert "private" not in str(endpoint.headers)
+
+
 def test_the_prompted_reader_keeps_only_spans(endpoint, verify):
     endpoint.script = ['"ana lund."', "somebody else entirely"]
     row = {"claim": "Ana Lund won.", "evidence": "Bo won.", "question": ["Who won?"]}
@@ -169,7 +218,8 @@ def test_a_real_server(verify, rows, tmp_path, monkeypatch):
         member += f"model: '{model}', max_reply_tokens: 24"
         verdicts, _ = verify(rows[:2], member, "--no-answers")
     replies = [json.loads(path.read_text()) for path in (tmp_path / "cache").rglob("*.json")]
-    assert len(replies) == 2 and all(replies)
-    assert sum(v["label"] is None for v in verdicts) == sum(
-        parse_verdict(r) is None for r in replies
+    cut = sum("cut short" in "".join(v["warnings"]) for v in verdicts)
+    assert len(replies) + cut == 2 and all(replies)
+    assert sum(v["label"] is not None for v in verdicts) == sum(
+        map(bool, map(parse_verdict, replies))
     )
