@@ -17,7 +17,10 @@ from precofact.errors import PrecofactError, describe
 from precofact.progress import log
 from precofact.recipes import schema
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+# What format 1 did before these keys existed, so that its bundles keep their verdicts.
+_AS_FORMAT_1 = {"judge.by_source": False, "review_on": []}
+CALIBRATION_FILE = "ensemble.json"  # beside a shipped adapter
 MANIFEST = "manifest.json"
 _INSIDE = "./"  # starts the name of a model that the bundle holds
 _LIBRARIES = ["precofact", "torch", "transformers", "sentence-transformers", "deepspeed", "ray"]
@@ -56,7 +59,7 @@ class Bundle:
 
     @classmethod
     def untuned(cls, recipe: schema.Recipe) -> "Bundle":
-        """The plain mean of the members that can give a verdict as they are."""
+        """The plain mean of the members that can give a verdict; or one, as it was calibrated."""
         usable = [
             name
             for name, member in recipe.members.items()
@@ -66,7 +69,12 @@ class Bundle:
             raise PrecofactError("FakeNet gives no verdict until `precofact train` has trained it")
         for name in recipe.members.keys() - usable:
             log.info("Leaving out the member %s, which has not been trained", name)
-        return cls(recipe, Ensemble(formula=Formula.mean(usable)))
+        formula = Formula.mean(usable)
+        adapter = getattr(recipe.members[usable[0]], "adapter", None)
+        if len(usable) == 1 and adapter and storage.exists(f"{adapter}/{CALIBRATION_FILE}"):
+            calibration = storage.read_json(f"{adapter}/{CALIBRATION_FILE}")
+            return cls(recipe, Ensemble.model_validate(calibration | {"formula": formula}))
+        return cls(recipe, Ensemble(formula=formula))
 
 
 def open_bundle(
@@ -128,7 +136,7 @@ def _read(folder: str, overrides: Sequence[str]) -> Bundle:
     recipe = recipes.with_models(
         recipe, lambda _, name: f"{folder}/{name[2:]}" if name.startswith(_INSIDE) else name
     )
-    changes = recipes.parse_overrides(overrides)
+    changes = (_AS_FORMAT_1 if found == 1 else {}) | recipes.parse_overrides(overrides)
     recipe = recipes.build_recipe(recipes.to_mapping(recipe), changes, folder)
     return Bundle(recipe, manifest.ensemble, manifest.data, manifest.validation)
 

@@ -1,8 +1,8 @@
-"""What goes in (`Record`), what the models see (`Case`) and what comes out (`Verdict`)."""
+"""What goes in (`Record`) and what comes out (`Verdict`)."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from enum import StrEnum
+from math import isnan
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -10,6 +10,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    TypeAdapter,
     ValidationError,
     field_validator,
     model_validator,
@@ -25,6 +26,8 @@ MAX_QUESTIONS = 64
 MAX_DOCUMENTS = 10_000
 
 Row = dict[str, Any]
+SOFT_LABEL = "soft_label"
+_ODDS = TypeAdapter(dict[str, Annotated[float, Field(ge=0, le=1)] | None])
 
 
 class Label(StrEnum):
@@ -54,6 +57,12 @@ def _parse_label(value: Any) -> Label | None:
         return None
     if label := label_named(name):
         return label
+    if name.lower() in ("true", "false", "yes", "no"):
+        yes, no = ("True", "False") if name.lower() in ("true", "false") else ("Yes", "No")
+        raise ValueError(
+            f"{name} is ambiguous, as {no} may mean Refute or Neutral; say which, "
+            f"as in --label {yes}=Support --label {no}=Refute"
+        )
     if name.lstrip("-").replace(".", "").isdigit():
         raise ValueError(
             f"the number {name[:20]} is ambiguous, as data sets order their labels "
@@ -116,6 +125,14 @@ class Record(BaseModel):
     evidence_answer: Answers = Field(default=[], description="Gold; only for training.")
     label: AnyLabel = Field(default=None, description="Gold; comes back as `gold_label`.")
 
+    @model_validator(mode="before")
+    @classmethod
+    def _plural_questions(cls, row: Any) -> Any:
+        if not isinstance(row, dict) or "questions" not in row or row.get("question"):
+            return row
+        others = {name: value for name, value in row.items() if name != "questions"}
+        return others | {"question": row["questions"]}
+
     @field_validator("claim", mode="before")
     @classmethod
     def _claim(cls, value: Any) -> Any:
@@ -167,6 +184,24 @@ class Record(BaseModel):
         return {"probabilities", "passages", "needs_review"} <= set(self.model_extra or ())
 
     @property
+    def soft_target(self) -> list[float] | None:
+        """The column `soft_label`, in label order. Only training reads it, so only it refuses."""
+        given = (self.model_extra or {}).get(SOFT_LABEL)
+        if given is None:
+            return None
+        try:
+            odds = (_ODDS.validate_json if isinstance(given, str) else _ODDS.validate_python)(given)
+        except ValidationError:
+            odds = {}
+        named = {label_named(name): value or 0.0 for name, value in odds.items()}
+        if None in named or abs((total := sum(named.values())) - 1) > 0.02:
+            raise ValueError(
+                f"field '{SOFT_LABEL}': must name labels and their shares, summing to 1, "
+                'as in {"Support": 0.7, "Neutral": 0.3}'
+            )
+        return [named.get(label, 0.0) / total for label in LABELS]
+
+    @property
     def gold(self) -> Label | None:
         if self.is_verdict:
             return label_named(str((self.model_extra or {}).get("gold_label")))
@@ -179,9 +214,33 @@ class Record(BaseModel):
         return self.model_dump(mode="json", exclude={"label"} if self.label is None else None)
 
 
+def plain_value(value: Any) -> Any:
+    """numpy's and pandas's values as JSON has them. What they use for a gap becomes null."""
+    if isinstance(value, dict):
+        return {key: plain_value(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain_value(item) for item in value]
+    if type(value).__name__ in ("NAType", "NaTType") or (isinstance(value, float) and isnan(value)):
+        return None
+    if type(value).__name__ == "datetime64":  # its `tolist` may be a count of nanoseconds
+        return plain_value(value.astype("datetime64[us]").tolist())
+    if hasattr(value, "tolist"):
+        listed = value.tolist()
+        return float(value) if type(listed) is type(value) else plain_value(listed)
+    return value
+
+
 def check_record(row: Mapping[str, Any], number: int) -> Record:
+    if not hasattr(row, "items"):  # a pandas Series has, though it is no Mapping
+        raise PrecofactError(
+            f"record {number}: is a {type(row).__name__}, not a mapping with a claim and evidence. "
+            'For a DataFrame, pass frame.to_dict("records")'
+        )
     try:
-        return Record.model_validate(row).numbered(number)
+        fields = {str(name): plain_value(value) for name, value in row.items()}
+        return Record.model_validate(fields).numbered(number)
+    except RecursionError:
+        raise PrecofactError(f"record {number}: a field nests too deep") from None
     except ValidationError as error:
         raise PrecofactError(f"record {number}: {describe(error)}") from None
 
@@ -222,6 +281,16 @@ class Conflict(BaseModel):
     refuting: list[Span]
 
 
+Reason = Literal[
+    "unsure",
+    "sources_conflict",
+    "aspects_contradict",
+    "not_english",
+    "evidence_left_out",
+    "member_warning",
+]
+
+
 class Verdict(BaseModel):
     """An output row. The input's other fields are kept."""
 
@@ -240,42 +309,8 @@ class Verdict(BaseModel):
     aspects: list[Aspect]
     conflict: Conflict | None
     needs_review: bool
+    review_reasons: list[Reason] = Field(default=[], description="Why; empty if it needs none.")
     warnings: list[str]
 
     def to_row(self) -> Row:
         return self.model_dump(mode="json")
-
-
-@dataclass(frozen=True)
-class Case:
-    """What models may see of a record: no gold label, and only predicted answers."""
-
-    claim: str
-    documents: tuple[str, ...]
-    questions: list[str] = field(default_factory=list)
-    claim_answers: list[str] = field(default_factory=list)
-    evidence_answers: list[str] = field(default_factory=list)
-
-    @classmethod
-    def of(cls, record: Record) -> "Case":
-        return cls(record.claim, record.documents, record.question)
-
-    @classmethod
-    def with_answers_of(cls, record: Record) -> "Case":
-        """For records whose answers the reader wrote, or that the user chose to train on."""
-        count = len(record.question)
-        claim_answers, evidence_answers = (
-            [answer or "" for answer in (answers + [None] * count)[:count]]
-            for answers in (record.claim_answer, record.evidence_answer)
-        )
-        return cls(record.claim, record.documents, record.question, claim_answers, evidence_answers)
-
-
-@dataclass(frozen=True)
-class Explanation:
-    """What answering made of a case."""
-
-    case: Case  # with its questions and their answers
-    aspects: list[Aspect]
-    conflict: Conflict | None
-    warnings: list[str]

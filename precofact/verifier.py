@@ -1,15 +1,15 @@
-"""The whole flow for a batch: answer, ask the members, combine."""
+"""Runs the flow in this process."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from precofact.answering.explainer import Explainer
 from precofact.bundle import Bundle, open_bundle
+from precofact.cases import Case
 from precofact.files.writing import chunked
-from precofact.models.members import load_member
-from precofact.records import Case, Record, Verdict, check_record
-from precofact.verdicts import make_verdict
+from precofact.flow.stage import load_stages
+from precofact.flow.stages import stages_for
+from precofact.records import Verdict, check_record
 
 BATCH_ROWS = 64
 
@@ -18,13 +18,7 @@ class Verifier:
     """Tells whether evidence supports, refutes or is neutral on a claim. Start with `load`."""
 
     def __init__(self, bundle: Bundle, *, answers: bool = True, fast: bool = False) -> None:
-        self._bundle = bundle
-        self._answers = answers
-        self._explain = Explainer(bundle.recipe, fast)
-        self._members = {
-            name: load_member(settings, bundle.recipe.features, fast)
-            for name, settings in bundle.members.items()
-        }
+        self._advance = load_stages(stages_for(bundle, answers=answers, fast=fast))
 
     @classmethod
     def load(
@@ -44,22 +38,6 @@ class Verifier:
 
     def verify_many(self, records: Iterable[Mapping[str, Any]]) -> list[Verdict]:
         """One verdict for each mapping with a `claim` and `evidence`, in order."""
-        checked = [check_record(record, number) for number, record in enumerate(records, 1)]
-        return [v for batch in chunked(checked, BATCH_ROWS) for v in self._verify_batch(batch)]
-
-    def _verify_batch(self, records: list[Record]) -> list[Verdict]:
-        bundle = self._bundle
-        cases = [Case.of(record) for record in records]
-        explanations = self._explain(cases, self._answers or bundle.needs_answers)
-        answered = [explanation.case for explanation in explanations]
-        opinions = {name: member(answered) for name, member in self._members.items()}
-        return [
-            make_verdict(
-                record,
-                explanations[index],
-                {name: given[index] for name, given in opinions.items()},
-                bundle.ensemble,
-                self._answers,
-            )
-            for index, record in enumerate(records)
-        ]
+        cases = [Case.of(check_record(row, number)) for number, row in enumerate(records, 1)]
+        done = (case for batch in chunked(cases, BATCH_ROWS) for case in self._advance(batch))
+        return [case.verdict for case in done if case.verdict]

@@ -8,7 +8,7 @@ applications:
     route_prefix: /
     import_path: precofact.service.application:build
     args:
-      model: null  # a bundle's folder or s3:// address; null is the pretrained default
+      model: null  # a bundle's folder or s3:// address, or `accurate`; null is the default
       fast: false
       scaling:
         min_replicas: 1

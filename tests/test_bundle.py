@@ -1,4 +1,4 @@
-"""`fixtures/bundle-v1` was written by the first release. Every later one must open it."""
+"""`fixtures/bundle-vN` was written by the first release of format N. All later ones open it."""
 
 import json
 import shutil
@@ -13,14 +13,33 @@ BUNDLE = ROOT / "tests/fixtures/bundle-v1"
 EXPECTED = read_jsonl(ROOT / "tests/fixtures/bundle-v1-verdicts.jsonl")
 
 
-def assert_gives_the_expected_verdicts(path):
-    for verdict, expected in zip(Verifier.load(path).verify_many(EXPECTED), EXPECTED, strict=True):
+def assert_gives_the_expected_verdicts(path, rows=EXPECTED):
+    for verdict, expected in zip(Verifier.load(path).verify_many(rows), rows, strict=True):
         odds = {"probabilities": pytest.approx(expected["probabilities"], abs=1e-3)}
         assert {key: verdict.to_row()[key] for key in expected} == expected | odds
 
 
 def test_format_version_1_gives_the_same_verdicts():
     assert_gives_the_expected_verdicts(BUNDLE)
+
+
+def test_format_version_2_gives_the_same_verdicts():
+    expected = read_jsonl(ROOT / "tests/fixtures/bundle-v2-verdicts.jsonl")
+    assert_gives_the_expected_verdicts(ROOT / "tests/fixtures/bundle-v2", expected)
+
+
+def test_a_bundle_keeps_its_own_copy_of_the_shipped_adapter(tmp_path):
+    write_bundle(open_bundle("default"), str(tmp_path / "copy"), "card")
+    [adapter] = tmp_path.rglob("adapter.safetensors")
+    assert adapter.stat().st_size <= 10**7
+    copy = open_bundle(str(tmp_path / "copy"))
+    assert copy.recipe.members["text"].adapter == copy.recipe.judge.adapter == str(adapter.parent)
+    assert copy.ensemble == open_bundle("default").ensemble and copy.ensemble.head
+
+
+def test_another_model_in_the_default_gets_neither_its_adapter_nor_its_calibration(tiny):
+    bundle = open_bundle(None, [f"members.text.model={tiny['nli']}"])
+    assert bundle.recipe.members["text"].adapter is None and bundle.ensemble.head is None
 
 
 def test_a_bundle_holds_only_data_and_no_paths():
@@ -48,8 +67,8 @@ def flip_a_bit(folder):
         (lambda folder: (folder / "models/reader/config.json").unlink(), "config.json is missing"),
         (lambda folder: (folder / "manifest.json").write_text("{"), "manifest.json cannot be read"),
         (
-            lambda folder: (folder / "manifest.json").write_text(json.dumps({"format_version": 2})),
-            "format version 2",
+            lambda folder: (folder / "manifest.json").write_text(json.dumps({"format_version": 3})),
+            "format version 3",
         ),
     ],
 )

@@ -1,6 +1,9 @@
+import json
 import subprocess
 import sys
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from precofact import PrecofactError, Verifier
@@ -67,6 +70,35 @@ def test_a_cut_claim_needs_review(verifier):
     assert verdict.needs_review and "of the claim's 4000 characters" in verdict.warnings[0]
 
 
+def test_pandas_rows(verifier):
+    frame = pd.DataFrame(
+        {
+            "id": [np.int64(7), np.int64(8)],
+            "claim": ["a", "b"],
+            "evidence": [np.array(["c", "d"]), "e"],
+            "question": [np.array(["Who?"], dtype=object), np.nan],
+            "label": ["Refute", np.nan],
+            "count": pd.array([3, None], dtype="Int64"),
+            "seen": pd.to_datetime(["2024-05-06", None]),
+            "vector": [np.ones(2, np.float32), {"n": np.bool_(True)}],
+        }
+    )
+    for given in (frame.to_dict("records"), (row for _, row in frame.iterrows())):
+        first, second = json.loads(
+            json.dumps([v.to_row() for v in verifier.verify_many(given)], allow_nan=False)
+        )
+        assert (first["id"], first["evidence"], first["question"]) == (7, ["c", "d"], ["Who?"])
+        assert (first["vector"], first["seen"][:10]) == ([1, 1], "2024-05-06")
+        assert (second["count"], second["seen"], second["vector"]) == (None, None, {"n": True})
+    with pytest.raises(PrecofactError, match="to_dict"):
+        verifier.verify_many(frame)
+
+
+def test_the_key_questions_is_read(verifier):
+    [verdict] = verifier.verify_many([{"claim": "a", "evidence": "b", "questions": ["Who?"]}])
+    assert verdict.question == ["Who?"] and "questions" not in verdict.to_row()
+
+
 def test_bad_input_names_the_record_and_field(verifier, rows):
     with pytest.raises(PrecofactError, match="record 2: field 'evidence': is missing"):
         verifier.verify_many([rows[0], {"claim": "a"}])
@@ -124,4 +156,19 @@ class TestPretrained:
         verdict = verifier.verify("The Tarn railway closed in 1964.", documents)
         sides = verdict.conflict.supporting, verdict.conflict.refuting
         assert [[span.document for span in side] for side in sides] == [[0], [2]]
-        assert verdict.needs_review
+        assert "sources_conflict" in verdict.review_reasons
+
+    @pytest.mark.parametrize(
+        ("subject", "conflict"), [("Tarn railway", True), ("Orla canal", False)]
+    )
+    def test_a_source_is_read_with_its_context(self, verifier, subject, conflict):
+        claim = "The Tarn railway closed in 1964."
+        other = f"The {subject} served the quarry. It closed in 1971."
+        assert bool(verifier.verify(claim, [claim, other], ["When?"]).conflict) == conflict
+
+    def test_a_year_about_something_else_is_unanswered(self, verifier):
+        evidence = "The mill is built of stone. The chapel was built in 1840."
+        verdict = verifier.verify(
+            "The mill closed in 1911.", evidence, ["When did the mill close?"]
+        )
+        assert (verdict.label, verdict.aspects[0].status) == ("Neutral", "unanswered")

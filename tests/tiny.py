@@ -3,6 +3,7 @@
 import json
 import re
 import string
+import tracemalloc
 from pathlib import Path
 
 import torch
@@ -105,3 +106,12 @@ def recipe_content(tiny):
         "training": {"epochs": 1, "batch_size": 16, "learning_rate": 1e-3},
         "ensemble": {"trials": 5, "folds": 2},
     }
+
+
+def peak_bytes(action):
+    tracemalloc.start()
+    try:
+        action()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()

@@ -2,27 +2,21 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 
-import numpy as np
-
-from precofact.answering.quantities import compare_quantities, in_full
-from precofact.encoders.nli import CrossEncoder
-from precofact.evidence.selection import evidence_of
+from precofact.answering.judge import Judge
+from precofact.cases import Case
+from precofact.evidence.sentences import split_sentences
 from precofact.evidence.terms import terms
-from precofact.recipes import schema
-from precofact.records import Case, Conflict, Span, Status
+from precofact.records import Aspect, Span, Status
+from precofact.values.comparison import compare_answers, in_full
 
 _STATUSES: list[Status] = ["agrees", "unanswered", "differs"]  # in the order of the labels
 _TURNS_MEANING = re.compile(r"\b(?:no|not|never|non|without|before|after|under|over)\b|n't", re.I)
-_MAX_TOKENS = 512
+# These make another place of a name: West Virginia is not Virginia, nor New York York.
+_ANOTHER_PLACE = re.compile(r"\b(?:(?:North|South|East|West)(?:ern)?|New|Equatorial) (?=[A-Z])")
 _NEARBY, _GUESS_COVERAGE = 200, 0.25  # characters either side; share of the question's words
-
-CONFLICT_CERTAINTY = 0.9
-_CONFLICT_COVERAGE = 0.5  # NLI models see contradictions in text about something else
-_CONFLICT_SENTENCES = 4
-_CONFLICT_DOCUMENTS = 16
+_ON_SUBJECT = 0.5  # of the question's words, in the sentence that gives another answer
 
 
 @dataclass(frozen=True)
@@ -42,7 +36,7 @@ class AnswerPair:
 
 def plain_status(pair: AnswerPair) -> Status | None:
     """The status, where it takes no model to tell."""
-    if status := compare_quantities(pair.claimed, pair.found):
+    if status := compare_answers(pair.claimed, pair.found):
         return status
     if pair.claimed.casefold() == pair.found.casefold():
         return "agrees"
@@ -50,6 +44,9 @@ def plain_status(pair: AnswerPair) -> Status | None:
     turns = [set(_TURNS_MEANING.findall(text.lower())) for text in (pair.claimed, pair.found)]
     if not claimed or not found or turns[0] != turns[1]:
         return None
+    places = [set(_ANOTHER_PLACE.findall(text)) for text in (pair.claimed, pair.found)]
+    if places[0] != places[1] and claimed ^ found <= set(terms("".join(places[0] ^ places[1]))):
+        return "differs"
     # A shorter form of a name is that name, but "May 2019" does not confirm "3 May 2019".
     shorter_name = (
         found <= claimed and pair.claimed.istitle() and not re.search(r"\d", pair.claimed)
@@ -70,58 +67,50 @@ def guess_stands(case: Case, question: str, claimed: Span, guess: Span) -> bool:
     return on_subject and status in ("agrees", "differs")
 
 
-class Judge:
-    def __init__(self, settings: schema.Judge, fast: bool) -> None:
-        self._settings = settings
-        self._fast = fast
-
-    @cached_property
-    def model(self) -> CrossEncoder:
-        return CrossEncoder(self._settings.model, self._fast)
-
-    def _entails(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
-        if not pairs:
-            return np.empty((0, 3))
-        tokenizer = self.model.tokenizer
-        half = (min(tokenizer.max_length or _MAX_TOKENS, _MAX_TOKENS) - 4) // 2
-        return self.model.probabilities(
-            [tokenizer.pair(tokenizer.ids(a)[:half], tokenizer.ids(b)[:half]) for a, b in pairs]
-        )
-
-    def statuses(self, pairs: Sequence[AnswerPair]) -> list[Status]:
-        plain = [plain_status(pair) for pair in pairs]
-        unsettled = [pair for pair, status in zip(pairs, plain, strict=True) if status is None]
-        statements = [(f"{p.question} {p.found}", f"{p.question} {p.claimed}") for p in unsettled]
-        judged = iter(self._entails(statements).argmax(1))
-        return [status or _STATUSES[next(judged)] for status in plain]
-
-    def conflicts(self, cases: Sequence[Case]) -> list[Conflict | None]:
-        """Reads the sentences closest to the claim one by one, to see if they take sides."""
-        sentences = [_closest_sentences(case) for case in cases]
-        pairs = [
-            (sentence.text, case.claim)
-            for case, found in zip(cases, sentences, strict=True)
-            for sentence in found
-        ]
-        certain = iter(self._entails(pairs) >= CONFLICT_CERTAINTY)
-        conflicts = []
-        for found in sentences:
-            sides = [(sentence, next(certain)) for sentence in found]
-            supporting = [sentence for sentence, (supports, _, _) in sides if supports]
-            refuting = [sentence for sentence, (_, _, refutes) in sides if refutes]
-            both = supporting and refuting
-            conflicts.append(Conflict(supporting=supporting, refuting=refuting) if both else None)
-        return conflicts
+def can_compare(case: Case) -> bool:
+    return any(aspect.claim_span and aspect.evidence_span for aspect in case.aspects)
 
 
-def _closest_sentences(case: Case) -> list[Span]:
-    """The few closest of all, and each document's closest. One alone cannot conflict."""
-    evidence = evidence_of(case.documents)
-    coverage = evidence.coverage(case.claim)
-    ranked = np.argsort(-coverage, kind="stable")
-    close = ranked[coverage[ranked] >= _CONFLICT_COVERAGE].tolist()
-    best_of_document: dict[int, int] = {}
-    for number in close:
-        best_of_document.setdefault(evidence.sentences[number][0], number)
-    chosen = {*close[:_CONFLICT_SENTENCES], *[*best_of_document.values()][:_CONFLICT_DOCUMENTS]}
-    return [evidence.span(number) for number in sorted(chosen)] if len(chosen) > 1 else []
+def compare_aspects(judge: Judge, cases: Sequence[Case]) -> list[Case]:
+    pairs = {
+        (row, column): AnswerPair.of(case, aspect.question, aspect.claim_span, aspect.evidence_span)
+        for row, case in enumerate(cases)
+        for column, aspect in enumerate(case.aspects)
+        if aspect.claim_span and aspect.evidence_span
+    }
+    statuses = {at: plain_status(pair) for at, pair in pairs.items()}
+    unsettled = {at: pairs[at] for at, status in statuses.items() if status is None}
+    asked = [(f"{p.question} {p.found}", f"{p.question} {p.claimed}") for p in unsettled.values()]
+    statuses |= {
+        at: _STATUSES[best] for at, best in zip(unsettled, judge(asked).argmax(1), strict=True)
+    }
+
+    # A value that differs may be something else's. Where the words leave that open, ask.
+    doubted = {
+        (row, column): (context, cases[row].claim)
+        for (row, column), status in statuses.items()
+        if status == "differs" and (context := _doubtful(cases[row], cases[row].aspects[column]))
+    }
+    for at, best in zip(doubted, judge(list(doubted.values())).argmax(1), strict=True):
+        statuses[at] = "differs" if _STATUSES[best] == "differs" else "unanswered"
+
+    def compared(row: int, column: int, aspect: Aspect) -> Aspect:
+        return aspect.model_copy(update={"status": statuses.get((row, column), aspect.status)})
+
+    return [
+        replace(case, aspects=[compared(row, *placed) for placed in enumerate(case.aspects)])
+        for row, case in enumerate(cases)
+    ]
+
+
+def _doubtful(case: Case, aspect: Aspect) -> str | None:
+    """The text up to the evidence's answer, if its own sentence has little of the question."""
+    found = aspect.evidence_span
+    assert found
+    origin = max(0, found.start - 2 * _NEARBY)
+    text = case.documents[found.document][origin : found.end + _NEARBY]
+    spans = [span for span in split_sentences(text) if origin + span[0] < found.end]
+    asked = set(terms(aspect.question))
+    if len(asked & set(terms(text[slice(*spans[-1])]))) > _ON_SUBJECT * len(asked):
+        return None
+    return text[spans[-3:][0][0] : spans[-1][1]]

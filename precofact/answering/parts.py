@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from precofact.answering.quantities import BOUND, MONTHS, QUANTITY
 from precofact.evidence.terms import STOP_WORDS
 from precofact.records import Kind
+from precofact.values.bounds import BOUND
+from precofact.values.dates import MONTHS
+from precofact.values.quantities import SCALES
 
 _MONTH = f"(?:{MONTHS.title().replace(' ', '|')})"
 _DAY, _YEAR = r"\d\d?(?:st|nd|rd|th)?\b", r"(?:1\d|20)\d\ds?\b"
@@ -18,13 +20,17 @@ _NUMBER_WORD = (
     "two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh"
     r"|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty(?:-\w+)?"
 )
+_NUMBER = rf"\d+(?:,\d{{3}})*(?:\.\d+)?(?:[^\w,.;]?(?:{'|'.join(SCALES)})s?\b)?"
+_QUANTITY = (
+    rf"(?:\b(?:{BOUND})\s+(?:the\s+)?)?(?:(?:US ?)?[$£€₹] ?)?(?<![\w.-]){_NUMBER}(?:st|nd|rd|th)?"
+)
 _CAPITALISED = r"[A-ZÀ-Þ](?:\.|[\w&-]*)"
 _NAME = rf"\b{_CAPITALISED}(?: (?:(?:of|of the|de|van|von) )?{_CAPITALISED}){{0,7}}"
 
 # In order of how often each is what a false claim gets wrong.
 _PATTERNS: list[tuple[Kind, re.Pattern[str]]] = [
     ("when", re.compile(rf"\b(?P<part>(?:(?:before|after|since|until) )?(?:{_DATE}))\b")),
-    ("how many", re.compile(rf"(?P<part>{QUANTITY}(?: ?%| percent)?)(?!\w)", re.IGNORECASE)),
+    ("how many", re.compile(rf"(?P<part>{_QUANTITY}(?: ?%| percent)?)(?!\w)", re.IGNORECASE)),
     ("how many", re.compile(rf"\b(?P<part>(?:(?:{BOUND}) )?(?:{_NUMBER_WORD}))\b", re.IGNORECASE)),
     ("why", re.compile(r"\b(?P<part>(?:because|due to|in order to|owing to) [^.,;]{1,120})\b")),
     ("where", re.compile(rf"\b(?:in|at|from|near) (?:the )?(?P<part>{_NAME})")),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from precofact.answering.alignment import align
 from precofact.answering.reader import Answer, Query
 from precofact.evidence.selection import evidence_of, join_passages
-from precofact.prompting.client import Chat, fitting_evidence
+from precofact.prompting.client import Chat, Reply, fitting_evidence
 from precofact.prompting.designs import ANSWER_PROMPT, NO_ANSWER
 from precofact.recipes import schema
 from precofact.records import Span
@@ -23,7 +23,7 @@ class PromptedReader:
             for query, passages in contexts.items()
         ]
         replies = dict(zip(contexts, self._chat.ask(ANSWER_PROMPT, materials), strict=True))
-        return [_answer(replies.get(q, NO_ANSWER), contexts.get(q, [])) for q in queries]
+        return [_answer(replies.get(q, Reply(NO_ANSWER)), contexts.get(q, [])) for q in queries]
 
     def _context(self, query: Query) -> list[Span]:
         if query.read_all:
@@ -31,9 +31,9 @@ class PromptedReader:
         return fitting_evidence(query.question, query.documents, self._words)
 
 
-def _answer(reply: str, passages: list[Span]) -> Answer:
-    reply = reply.strip(' \n."')
-    if reply.upper() == NO_ANSWER:
-        return Answer(None)
-    span = align(reply, passages)
+def _answer(reply: Reply, passages: list[Span]) -> Answer:
+    text = reply.text.strip(' \n."')
+    if reply.fault or text.upper() == NO_ANSWER:
+        return Answer(None, reply.fault)
+    span = align(text, passages)
     return Answer(span, None if span else "a reply was not a span of the text, and was left out")

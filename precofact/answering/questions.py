@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import torch
 import transformers
 
+from precofact.answering.fluency import fluent_cloze, reads_well
 from precofact.answering.parts import Part, checkable_parts, prose
 from precofact.answering.reader import Query, Reader
-from precofact.encoders.encoder import Encoder, shared_encoder
+from precofact.encoders.encoder import shared_encoder
 from precofact.encoders.tokens import batch_by_length
 from precofact.evidence.sentences import split_sentences
 from precofact.evidence.terms import terms
@@ -61,29 +61,35 @@ def cloze_question(claim: str, part: Part) -> str:
     elif part.kind in ("who", "what"):
         before, articles = re.subn(r"\b(?:the|an?) $", "", before, flags=re.IGNORECASE)
         word = "what" if articles else word
-    question = " ".join(f"{before}{word}{after}".split()).rstrip(" .!?")
+    return _as_question(before + word + after)
+
+
+def fluent_question(claim: str, part: Part) -> str:
+    """A cloze question, or none if it would be garbled."""
+    before, after = _around(claim, part)
+    cloze = fluent_cloze(before, claim[part.start : part.end], after, part.kind)
+    return _as_question(cloze) if cloze else ""
+
+
+def _as_question(text: str) -> str:
+    question = " ".join(text.split()).rstrip(" .!?")
     return f"{question[0].upper()}{question[1:]}?"
 
 
 class QuestionWriter:
     def __init__(self, settings: schema.Questions, fast: bool) -> None:
         self._settings = settings
-        self._fast = fast
-
-    @cached_property
-    def model(self) -> Encoder:
-        return shared_encoder(self._settings.model, transformers.AutoModelForSeq2SeqLM, self._fast)
+        if settings.generator == "model":
+            self.model = shared_encoder(settings.model, transformers.AutoModelForSeq2SeqLM, fast)
 
     def __call__(self, claims: Sequence[str], reader: Reader) -> list[list[str]]:
         """Questions that pass a round trip: asked of the claim, each returns its own part."""
         settings = self._settings
-        if settings.generator == "none":
-            return [[] for _ in claims]
         parts = {claim: checkable_parts(claim)[: settings.limit] for claim in claims}
         waiting = [(claim, part) for claim, found in parts.items() for part in found]
         kept: dict[str, list[tuple[str, Span]]] = {claim: [] for claim in claims}
         # A part that the model's question misses gets a second try, with the plainer question.
-        writers = [self._generate, _clozes] if settings.generator == "model" else [_clozes]
+        writers = [self._generate] * (settings.generator == "model") + [self._clozes]
         for write in writers:
             questions = write(waiting) if waiting else []
             asked = zip(questions, waiting, strict=True)
@@ -96,6 +102,10 @@ class QuestionWriter:
                     kept[claim].append((question, answer.span))
             waiting = missed
         return [[q for q, _ in sorted(kept[claim], key=lambda k: k[1].start)] for claim in claims]
+
+    def _clozes(self, parts: Sequence[tuple[str, Part]]) -> list[str]:
+        write = fluent_question if self._settings.fluent else cloze_question
+        return [write(claim, part) for claim, part in parts]
 
     @torch.inference_mode()
     def _generate(self, parts: Sequence[tuple[str, Part]]) -> list[str]:
@@ -116,7 +126,8 @@ class QuestionWriter:
             )
             texts = tokenizer.stock.batch_decode(output, skip_special_tokens=True)
             for index, text in zip(batch, map(str.strip, texts), strict=True):
-                if _is_faithful(text, *parts[index]):
+                fluent = reads_well(text) or not self._settings.fluent
+                if fluent and _is_faithful(text, *parts[index]):
                     questions[index] = text[0].upper() + text[1:].removesuffix("?").rstrip() + "?"
         return questions
 
@@ -126,10 +137,6 @@ def _is_faithful(question: str, claim: str, part: Part) -> bool:
     gives_away = set(terms(claim[part.start : part.end])) <= asked
     invented = asked - set(terms(claim))
     return question.endswith("?") and 4 * len(invented) < len(asked) and not gives_away
-
-
-def _clozes(parts: Sequence[tuple[str, Part]]) -> list[str]:
-    return [cloze_question(claim, part) for claim, part in parts]
 
 
 def _returns(answer: Span, claim: str, part: Part) -> bool:

@@ -10,6 +10,7 @@ import transformers
 
 from precofact.answering.spans import best_span, make_windows, passages_for, question_room
 from precofact.encoders.encoder import shared_encoder
+from precofact.encoders.tokens import tokenizer_for
 from precofact.errors import PrecofactError
 from precofact.recipes import schema
 from precofact.records import Span
@@ -34,6 +35,12 @@ class Answer:
 
 
 Reader = Callable[[Sequence[Query]], list[Answer]]
+
+
+def can_answer(settings: schema.Reader) -> bool:
+    """Not if its checkpoint is only a starting point for training."""
+    architectures = tokenizer_for(settings.model).config.architectures or []
+    return any(name.endswith("ForQuestionAnswering") for name in architectures)
 
 
 def span_logits(output: Any) -> torch.Tensor:

@@ -1,6 +1,7 @@
 """Commands that read rows and write rows or scores."""
 
 import json
+import os
 import time
 from pathlib import PurePosixPath
 from typing import Annotated
@@ -42,6 +43,12 @@ def verify(
     if source is None and output is None and claim is not None and evidence:
         row = {"claim": claim, "evidence": evidence[0] if len(evidence) == 1 else evidence}
         record = check_record(row | {"question": question}, 1)
+        for text in filter(os.path.isfile, [claim, *evidence]):
+            log.warning(
+                "warning: %r names a file, but is taken as the text itself. "
+                'To give what the file holds, write "$(cat FILE)"',
+                text,
+            )
         bundle = open_bundle(model, overrides or (), ensemble)
 
         from precofact.cli.display import show_verdict
@@ -61,10 +68,10 @@ def verify(
     from precofact.workflows.verifying import verify_file
 
     started = time.monotonic()
-    reading = o.reading(columns, labels, encoding, skip_invalid)
+    files = o.record_reader(columns, labels, encoding, skip_invalid)
     bundle = open_bundle(model, overrides or (), ensemble)
     with o.runner(use_ray) as runner:
-        tally = verify_file(runner, source, output, bundle, reading, not no_answers, fast)
+        tally = verify_file(runner, source, output, bundle, files, not no_answers, fast)
     counts = ", ".join(f"{count:,} {what}" for what, count in sorted(tally.items()) if count)
     log.info("Wrote %s in %.0f s: %s", output, time.monotonic() - started, counts)
 
@@ -78,9 +85,9 @@ def convert(
     skip_invalid: o.SkipInvalid = False,
 ) -> None:
     """Check a file, and write it in another format with the standard names."""
-    from precofact.workflows.verifying import convert_file
+    from precofact.workflows.batch import convert_file
 
-    convert_file(source, output, o.reading(columns, labels, encoding, skip_invalid))
+    convert_file(source, output, o.record_reader(columns, labels, encoding, skip_invalid))
 
 
 def evaluate(
@@ -100,13 +107,14 @@ def evaluate(
     from precofact.evaluation.metrics import JointSettings, score
     from precofact.evaluation.rows import Joined, join, read_by_id
 
-    truth = read_by_id(gold, o.reading(columns, labels, encoding), gold=True)
+    gold_files, files = (o.record_reader(named, labels, encoding) for named in (columns, None))
+    gold_files.outputs = files.outputs = [report] if report else []
+    truth = read_by_id(gold, gold_files, gold=True)
     names = [PurePosixPath(path).stem for path in predictions]
     if len(set(names)) < len(names):
         names = predictions
-    reading = o.reading(None, labels, encoding)
     systems = {
-        name: join(truth, read_by_id(path, reading, gold=False), path)
+        name: join(truth, read_by_id(path, files, gold=False), path)
         for name, path in zip(names, predictions, strict=True)
     }
     if pool:
@@ -139,8 +147,9 @@ def sample(
     from precofact.evaluation.sample import blind_sample
     from precofact.files.writing import write_rows
 
-    records = o.reading(columns, labels, encoding).records(source, labelled=True)
-    write_rows(blind_sample(records, per_label, seed), output)
+    files = o.record_reader(columns, labels, encoding)
+    files.outputs.append(output)
+    write_rows(blind_sample(files.records(source, labelled=True), per_label, seed), output)
 
 
 def features(
@@ -159,6 +168,6 @@ def features(
     from precofact.workflows.preparing import extract_features
 
     settings = load_recipe(recipe, overrides or ()).features
-    reading = o.reading(columns, labels, encoding, skip_invalid)
+    files = o.record_reader(columns, labels, encoding, skip_invalid)
     with o.runner(use_ray) as runner:
-        extract_features(runner, source, output, settings, reading)
+        extract_features(runner, source, output, settings, files)

@@ -10,14 +10,23 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from precofact.records import Span, Verdict
+from precofact.records import Reason, Span, Verdict
 
 if TYPE_CHECKING:  # scikit-learn takes a second to import, and a verdict does not need it
+    from precofact.ensemble.head import Calibration
     from precofact.evaluation.metrics import Scores
 
 _COLOURS = {"Support": "green", "agrees": "green", "Refute": "red", "differs": "red"}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")  # a terminal would obey these
 _PASSAGE_CHARACTERS = 400
+_REASONS: dict[Reason, str] = {
+    "unsure": "The model is unsure.",
+    "sources_conflict": "The sources disagree with each other.",
+    "aspects_contradict": "The answers to the questions point the other way.",
+    "not_english": "The text does not look like English, which is all that the models know.",
+    "evidence_left_out": "More of the evidence bears on the claim than the model could read.",
+    "member_warning": "A model could not read all of the claim, or gave no answer.",
+}
 
 
 def _text(value: object, style: str = "") -> Text:
@@ -58,6 +67,8 @@ def show_verdict(verdict: Verdict) -> None:
         _text(label, f"bold {_COLOURS.get(label, '')}"),
         _text(f" ({odds}){review}" if odds else review),
     )
+    for reason in verdict.review_reasons:
+        _print(_text(f"  - {_REASONS[reason]}", "yellow"))
     if verdict.aspects:
         show_table(
             ["Question", "Claim says", "Evidence says", "Status"],
@@ -86,6 +97,28 @@ def show_systems(systems: Mapping[str, "Scores"]) -> None:
             for name, scores in systems.items()
         ),
     )
+
+
+def show_calibration(found: "Calibration", target_error: float) -> None:
+    show_table(
+        ["", "Accuracy", "Calibration error", "Sure enough", "Error among those"],
+        (
+            [name, *map(_number, scores.model_dump().values())]
+            for name, scores in (("before", found.before), ("after, out of sample", found.after))
+        ),
+    )
+    gain, (low, high) = found.after.accuracy - found.before.accuracy, found.gain_interval
+    if found.labels_kept:
+        _print("\nChanging labels gains nothing out of sample, so only the confidence is fitted.")
+    else:
+        _print(
+            f"\nAccuracy gains {gain:+.3f} out of sample (95% interval {low:+.3f} to {high:+.3f})."
+        )
+    if found.ensemble.review_below > 1:
+        _print(
+            f"No confidence keeps the error to {target_error:.0%} on these rows, so every verdict "
+            "will need review. Add rows, or raise --target-error."
+        )
 
 
 def show_details(name: str, scores: "Scores") -> None:

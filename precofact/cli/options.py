@@ -10,7 +10,7 @@ from precofact.errors import PrecofactError
 
 if TYPE_CHECKING:
     from precofact.cluster.runner import RayRunner
-    from precofact.files.reading import Reading
+    from precofact.files.reading import RecordReader
     from precofact.workflows.runner import Runner
 
 INPUT_HELP = "A file, folder, glob, s3:// address or hf://NAME:SPLIT."
@@ -27,16 +27,22 @@ SkipInvalid = Annotated[
     bool, Option("--skip-invalid", help="Put bad rows in a side file instead of stopping.")
 ]
 Overrides = Annotated[Texts, Option("--set", metavar="KEY=VALUE", help="Override a recipe key.")]
-RecipeName = Annotated[str, Option("--recipe", help="small, base, long, paper, or a YAML file.")]
+RecipeName = Annotated[
+    str, Option("--recipe", help="default, accurate, small, base, long, paper, or a YAML file.")
+]
 Model = Annotated[
     str | None,
-    Option("--model", help="A bundle, or a recipe to use untrained.", show_default="pretrained"),
+    Option("--model", help="default, accurate, stock, a bundle, or a recipe to use untrained."),
 ]
 Fast = Annotated[bool, Option("--fast", help="Lower precision: int8 on a CPU, bf16 on a GPU.")]
 NoAnswers = Annotated[bool, Option("--no-answers", help="Skip questions, answers and aspects.")]
 UseRay = Annotated[bool, Option("--ray/--no-ray", help="Run on Ray, or in this process.")]
 Train = Annotated[str, Option(help=f"Labelled rows. {INPUT_HELP}")]
-Validation = Annotated[str, Option(help="Labelled rows to choose checkpoints and settings on.")]
+Validation = Annotated[
+    str | None,
+    Option(help="Labelled rows to choose checkpoints on.", show_default="a fifth of --train"),
+]
+TargetError = Annotated[float, Option(min=0.001, max=0.999, help="Among rows that need no review.")]
 OutputFile = Annotated[
     str, Option("--output", "-o", help="A .jsonl, .json, .csv, .tsv, .parquet or .zip file.")
 ]
@@ -56,12 +62,14 @@ def pairs(values: Sequence[str] | None, option: str) -> dict[str, str]:
     return found
 
 
-def reading(columns: Texts, labels: Texts, encoding: str, skip_invalid: bool = False) -> "Reading":
+def record_reader(
+    columns: Texts, labels: Texts, encoding: str, skip_invalid: bool = False
+) -> "RecordReader":
     from precofact.files.columns import Dialect
-    from precofact.files.reading import Reading
+    from precofact.files.reading import RecordReader
 
     dialect = Dialect(pairs(columns, "--column"), pairs(labels, "--label"), encoding)
-    return Reading(dialect, skip_invalid)
+    return RecordReader(dialect, skip_invalid)
 
 
 @contextmanager

@@ -1,8 +1,9 @@
 """Commands that learn from labelled rows."""
 
 import shlex
+from collections.abc import Mapping
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -22,12 +23,45 @@ def _show_next_steps(bundle: str) -> None:
     print(f"  precofact serve --model {shlex.quote(bundle)}")
 
 
+def _show_gains(validation: Mapping[str, Mapping[str, Any]]) -> None:
+    for name, scores in validation.items():
+        if (before := scores.get("untrained_score")) is not None:
+            after = scores["score"]
+            outcome = f"{after:.3f} trained" if after > before else "and training did no better"
+            print(f"{name}: on validation, {before:.3f} untrained, {outcome}")
+
+
+def calibrate(
+    data: Annotated[str, Option(help=f"50 to 500 labelled rows like yours. {o.INPUT_HELP}")],
+    output: o.OutputFolder,
+    model: o.Model = None,
+    target_error: o.TargetError = 0.1,
+    overrides: o.Overrides = None,
+    use_ray: o.UseRay = False,
+    columns: o.Columns = None,
+    labels: o.Labels = None,
+    encoding: o.Encoding = o.UTF8,
+    skip_invalid: o.SkipInvalid = False,
+) -> None:
+    """Fit a verifier's last step and its review threshold to a few labels, with no training."""
+    from precofact.bundle import open_bundle
+    from precofact.cli.display import show_calibration
+    from precofact.workflows.calibrating import calibrate_bundle
+
+    files = o.record_reader(columns, labels, encoding, skip_invalid)
+    bundle = open_bundle(model, overrides or ())
+    with o.runner(use_ray) as runner:
+        found = calibrate_bundle(runner, bundle, data, target_error, output, files)
+    show_calibration(found, target_error)
+    _show_next_steps(output)
+
+
 def train(
     part: Annotated[Part, Argument(help="What to train.")],
-    recipe: o.RecipeName,
     train: o.Train,
-    validation: o.Validation,
     output: o.OutputFolder,
+    recipe: o.RecipeName = "default",
+    validation: o.Validation = None,
     member: Annotated[str | None, Option(help="Which one, if the recipe has several.")] = None,
     overrides: o.Overrides = None,
     use_ray: o.UseRay = True,
@@ -41,21 +75,22 @@ def train(
     from precofact.workflows.training import train_bundle
 
     loaded = load_recipe(recipe, overrides or ())
-    reading = o.reading(columns, labels, encoding, skip_invalid)
+    files = o.record_reader(columns, labels, encoding, skip_invalid)
     with o.runner(use_ray) as runner:
         bundle = train_bundle(
-            runner, part.value, member, loaded, (train, validation), output, reading
+            runner, part.value, member, loaded, (train, validation), output, files
         )
     for name, scores in bundle.validation.items():
         print(f"{name}: " + ", ".join(f"{key} {value:.4g}" for key, value in scores.items()))
+    _show_gains(bundle.validation)
     _show_next_steps(output)
 
 
 def run(
-    recipe: o.RecipeName,
     train: o.Train,
-    validation: o.Validation,
     output: o.OutputFolder,
+    recipe: o.RecipeName = "default",
+    validation: o.Validation = None,
     test: Annotated[str | None, Option(help="Rows to verify with the finished bundle.")] = None,
     overrides: o.Overrides = None,
     columns: o.Columns = None,
@@ -69,14 +104,16 @@ def run(
     from precofact.workflows.pipeline import run_pipeline
 
     loaded = load_recipe(recipe, overrides or ())
-    reading = o.reading(columns, labels, encoding, skip_invalid)
+    files = o.record_reader(columns, labels, encoding, skip_invalid)
     with o.ray_runner() as runner:
         outcome = run_pipeline(
-            runner, runner.search, loaded, (train, validation, test), output, reading
+            runner, runner.search, loaded, (train, validation, test), output, files
         )
     folder = output.rstrip("/")
     show_systems(outcome.scores)
-    print(f"\n{outcome.ensemble.summary()}\nReport: {folder}/report.html")
+    print()
+    _show_gains(outcome.validation)
+    print(f"{outcome.ensemble.summary()}\nReport: {folder}/report.html")
     if test:
         print(f"Verdicts on the test rows: {folder}/test.jsonl")
     _show_next_steps(f"{folder}/bundle")
@@ -106,9 +143,9 @@ def ensemble(
         settings = Search(trials=trials, folds=folds, target_error=target_error)
     except ValidationError as error:
         raise PrecofactError(describe(error)) from None
-    members, reading = o.pairs(member, "--member"), o.reading(columns, labels, encoding)
+    members, files = o.pairs(member, "--member"), o.record_reader(columns, labels, encoding)
     with o.ray_runner() as runner:
-        tuned = tune_from_files(runner.search, gold, members, settings, seed, output, reading)
+        tuned = tune_from_files(runner.search, gold, members, settings, seed, output, files)
     accuracies = tuned.findings.members | {"chosen, out of fold": tuned.findings.accuracy}
     show_table(["System", "Accuracy"], ([name, f"{a:.3f}"] for name, a in accuracies.items()))
     print(f"\n{tuned.summary()}")
@@ -120,8 +157,8 @@ def sweep(
         str, Option(help="learning-rate, lengths, table3, table4, table5, or a file.")
     ],
     train: o.Train,
-    validation: o.Validation,
     output: o.OutputFolder,
+    validation: o.Validation = None,
     trials: Annotated[int, Option(min=1, help="At most.")] = 12,
     overrides: o.Overrides = None,
     columns: o.Columns = None,
@@ -136,9 +173,9 @@ def sweep(
     from precofact.recipes.space import load_space
 
     loaded, axes = load_recipe(recipe, overrides or ()), load_space(space)
-    reading = o.reading(columns, labels, encoding, skip_invalid)
+    files = o.record_reader(columns, labels, encoding, skip_invalid)
     with o.ray_runner() as runner:
-        ranked = run_sweep(runner, loaded, axes, trials, (train, validation), output, reading)
+        ranked = run_sweep(runner, loaded, axes, trials, (train, validation), output, files)
     keys = list(ranked[0].point)
 
     def cell(value: object) -> object:

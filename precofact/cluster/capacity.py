@@ -8,6 +8,8 @@ from ray._private.state import state
 from precofact.errors import PrecofactError
 from precofact.recipes import schema
 
+# For processes that share cores, on which OpenMP's idle threads would spin.
+SHARING_CORES = {"env_vars": {"OMP_WAIT_POLICY": "PASSIVE"}}
 _UNLIMITED_NODES = 1000
 _MOST_THREADS = 8  # past this, more processes beat more threads
 

@@ -10,23 +10,22 @@ import pyarrow as pa
 import ray.data
 
 from precofact import storage
-from precofact.cluster.capacity import model_slots
+from precofact.cluster.capacity import SHARING_CORES, model_slots
 from precofact.errors import PrecofactError
 from precofact.records import Row
 from precofact.storage.shards import Shard
 from precofact.workflows.runner import Step, Transform
 
 _SMALL_BYTES = 2**26
-_LIGHT_CPUS = 0.25  # what a step with no model reserves, so that it fits beside one that has
 
 
 @dataclass
-class _Parcel:
-    """A shard on its way. Users' rows have no fixed columns, so they travel as one value."""
+class _ShardInFlight:
+    """Users' rows have no fixed columns, so they travel as one value."""
 
     source: Shard
     target: Shard
-    rows: list[Row] | None = None
+    rows: list[Any] | None = None
     error: str | None = None
 
 
@@ -59,39 +58,40 @@ class _Worker:
         return self._step.build()
 
     def __call__(self, batch: pa.Table) -> pa.Table:
-        parcel: _Parcel = _unpack(batch)
+        shard: _ShardInFlight = _unpack(batch)
         try:
-            if parcel.error is None:
-                rows = parcel.source.read() if parcel.rows is None else parcel.rows
-                parcel.rows = self._transform(rows)
+            if shard.error is None:
+                rows = shard.source.read() if shard.rows is None else shard.rows
+                shard.rows = self._transform(rows)
                 if self._is_last:  # writing twice is harmless, so Ray may retry this
-                    parcel.target.write(parcel.rows)
-                    parcel.rows = None
+                    shard.target.write(shard.rows)
+                    shard.rows = None
         except PrecofactError as error:  # for the driver to raise, without Ray's wrapping
-            parcel.error = str(error)
-        return _pack(parcel)
+            shard.error = str(error)
+        return _pack(shard)
 
 
 def map_shards(todo: Sequence[tuple[Shard, Shard]], steps: Sequence[Step]) -> Iterator[int]:
     slots = model_slots()
-    light_steps = sum(not step.uses_model for step in steps)
-    dataset = _dataset([_Parcel(source, target) for source, target in todo])
+    # One actor of every step fits a slot. They share its cores, as only some are busy at once.
+    share = int(100 / len(steps)) / 100
+    dataset = _dataset([_ShardInFlight(source, target) for source, target in todo])
     for index, step in enumerate(steps):
-        model_cpus = slots.cpus - light_steps * _LIGHT_CPUS
         dataset = dataset.map_batches(
             _Worker,
             fn_constructor_args=(step, index == len(steps) - 1, slots.cpus),
             batch_size=1,
             batch_format="pyarrow",
             compute=ray.data.ActorPoolStrategy(min_size=1, max_size=min(slots.count, len(todo))),
-            num_cpus=model_cpus if step.uses_model else _LIGHT_CPUS,
-            num_gpus=slots.gpus if step.uses_model else 0,
+            num_cpus=share * (slots.cpus if step.uses_model else 1),
+            num_gpus=share * slots.gpus if step.uses_model else 0,
+            runtime_env=SHARING_CORES if len(steps) > 1 else None,
         )
     for batch in dataset.iter_batches(batch_size=1, batch_format="pyarrow", prefetch_batches=0):
-        parcel = _unpack(batch)
-        if parcel.error:
-            raise PrecofactError(parcel.error)
-        yield parcel.source.records
+        shard = _unpack(batch)
+        if shard.error:
+            raise PrecofactError(shard.error)
+        yield shard.source.records
 
 
 def _read(batch: pa.Table) -> pa.Table:

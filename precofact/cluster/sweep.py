@@ -15,15 +15,16 @@ from precofact.cluster.capacity import model_slots
 from precofact.cluster.runner import RayRunner
 from precofact.cluster.tune import run_trials
 from precofact.errors import PrecofactError
-from precofact.files.reading import Reading
+from precofact.files.reading import RecordReader
 from precofact.progress import log
 from precofact.recipes import schema
 from precofact.recipes.space import Space
-from precofact.storage.locks import exclusive
+from precofact.storage.work import work_folder
 from precofact.training.job import Event
-from precofact.workflows.fitting import Workshop
-from precofact.workflows.training import Data, choose_member, fit_part
-from precofact.workflows.verifying import save_skipped
+from precofact.workflows.batch import save_skipped
+from precofact.workflows.fitting import Trainer
+from precofact.workflows.splits import Data
+from precofact.workflows.training import choose_member, fit_part
 
 
 @dataclass(frozen=True)
@@ -48,11 +49,12 @@ def _trial(
             tune.report({"score": max(scores), "finished": False})
 
     with ExitStack() as lifetime:
-        workshop = Workshop(RayRunner(lifetime), _recipe_at(point, recipe, space), work, report)
+        trainer = Trainer(RayRunner(lifetime), _recipe_at(point, recipe, space), work, report)
         # Trials share answers, features and examples, but each trains in a folder of its own.
-        workshop.subfolder = f"trials/{tune.get_context().get_trial_id()}"
-        fit_part(workshop, data, space.part, space.member)
-        [history] = workshop.histories.values()
+        trainer.subfolder = f"trials/{tune.get_context().get_trial_id()}"
+        trainer.keep_better = False  # or every weak trial would tie with the model as it started
+        fit_part(trainer, data, space.part, space.member)
+        [history] = trainer.histories.values()
         tune.report({"score": history.best["score"], "finished": True})
 
 
@@ -97,9 +99,9 @@ def run_sweep(
     recipe: schema.Recipe,
     space: Space,
     trials: int,
-    sources: tuple[str, str],
+    sources: tuple[str, str | None],
     output: str,
-    reading: Reading,
+    files: RecordReader,
 ) -> list[SweepTrial]:
     """The trials, best first. Writes them, and the best one's recipe."""
     output = storage.absolute(output)
@@ -108,13 +110,14 @@ def run_sweep(
     sample = _recipe_at(corner, recipe, space)
     if space.part != "reader":
         choose_member(sample, space.part, space.member)
-    data = Data.read(*sources, reading, labelled=space.part != "reader")
+    files.outputs += [f"{output}/{name}" for name in ("work", "trials.json")]
+    data = Data.read(*sources, files, space.part != "reader", recipe.seed)
     # A small space of choices is a comparison: each one gets its turn, once.
     size = math.inf if space.ranges else math.prod(space.options().values())
     count = int(min(size, trials))
 
-    with exclusive(f"{output}/work"):
-        save_skipped(reading, f"{output}/rows")
+    with work_folder(f"{output}/work"):
+        save_skipped(files, f"{output}/rows")
         runner.connect()
         results = run_trials(
             tune.with_parameters(

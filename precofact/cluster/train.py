@@ -55,7 +55,7 @@ def fit_on_ray(job: TrainingJob, on_event: Callable[[Event], None]) -> None:
         ),
         datasets={split: example_dataset(shards) for split, shards in job.shards.items()},
         # Ray's own split would drop rows or leave ranks uneven. Each rank sees the same stream,
-        # and the loop deals it out.
+        # and the loop takes its own share.
         dataset_config=ray.train.DataConfig(
             datasets_to_split=[], execution_options=ray.data.ExecutionOptions(preserve_order=True)
         ),

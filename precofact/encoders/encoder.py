@@ -11,6 +11,7 @@ import torch
 import transformers
 
 from precofact.encoders import deberta, linear, quantise
+from precofact.encoders.adapters import apply_adapter
 from precofact.encoders.hub import model_folder
 from precofact.encoders.tokens import Tokenizer, Tokens, batch_by_length
 from precofact.errors import PrecofactError
@@ -74,7 +75,7 @@ def freeze(model: Any, fast: bool = False) -> Any:
 
 
 class Encoder:
-    def __init__(self, name: str, auto_class: Any, fast: bool) -> None:
+    def __init__(self, name: str, auto_class: Any, fast: bool, adapter: str | None = None) -> None:
         self.tokenizer = Tokenizer(name)
         model, missing = load_model(name, auto_class)
         if untrained := [key for key in missing if not key.startswith("pooler.")]:
@@ -82,6 +83,8 @@ class Encoder:
                 f"{name} has no weights for {untrained[0]}, so its output would be random. "
                 "Fine-tune it first with `precofact train`."
             )
+        if adapter:
+            apply_adapter(model, adapter)
         self.model = freeze(model, fast)
         self.device = best_device()
         self.batch_tokens = tokens_per_batch()
@@ -105,11 +108,12 @@ _loaded: weakref.WeakValueDictionary[tuple[Any, ...], Encoder] = weakref.WeakVal
 _loading = threading.Lock()
 
 
-def shared_encoder(name: str, auto_class: Any, fast: bool) -> Encoder:
+def shared_encoder(name: str, auto_class: Any, fast: bool, adapter: str | None = None) -> Encoder:
     """Steps that name the same model share one copy, for as long as any of them lives."""
-    folder = model_folder(name)
-    key = (folder, os.stat(folder).st_mtime_ns, auto_class, fast)  # a retrained model is another
+    folders = [model_folder(part) for part in (name, adapter) if part]
+    changed = [os.stat(folder).st_mtime_ns for folder in folders]  # a retrained model is another
+    key = (*folders, *changed, auto_class, fast)
     with _loading:
-        encoder = _loaded.get(key) or Encoder(name, auto_class, fast)
+        encoder = _loaded.get(key) or Encoder(name, auto_class, fast, adapter)
         _loaded[key] = encoder
         return encoder

@@ -15,11 +15,27 @@ _SETTINGS = ["*.json", "*.txt", "*.model"]
 _WEIGHTS = ["model*.safetensors", "pytorch_model*.bin"]  # in order of preference
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*"]
 
+# An adapter and a calibration hold for one revision only. `NAME@REVISION` chooses another.
+PINNED = {
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli": "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+    "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli": (
+        "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7"
+    ),
+    "cross-encoder/nli-deberta-v3-xsmall": "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+    "deepset/roberta-base-squad2": "adc3b06f79f797d1c575d5479d6f5efe54a9e3b4",
+    "distilbert/distilbert-base-cased-distilled-squad": "564e9b582944a57a3e586bbb98fd6f0a4118db7f",
+    "google/flan-t5-base": "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "sentence-transformers/all-MiniLM-L12-v2": "a50ef00143b4d5391434df20ae11632588ac25be",
+}
+
 
 def model_folder(name: str) -> str:
     """`name` is a folder, an `s3://` folder or a Hub name. A cached model needs no network."""
     if storage.is_remote(name):
         return _local_copy(name)
+    if name.startswith(storage.SHIPPED):
+        return storage.locate(name)[1]
     if Path(name).is_dir():
         return name
     if name.startswith(("/", ".", "~")):
@@ -33,9 +49,15 @@ def _has_weights(folder: str) -> bool:
 
 @cache
 def _from_hub(name: str) -> str:
+    repository, _, revision = name.partition("@")
+
     def fetch(patterns: list[str], offline: bool = False) -> str:
         return huggingface_hub.snapshot_download(
-            name, allow_patterns=patterns, ignore_patterns=_OTHER_RUNTIMES, local_files_only=offline
+            repository,
+            revision=revision or PINNED.get(repository),
+            allow_patterns=patterns,
+            ignore_patterns=_OTHER_RUNTIMES,
+            local_files_only=offline,
         )
 
     for weights in _WEIGHTS:

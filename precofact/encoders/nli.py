@@ -21,8 +21,9 @@ def label_columns(config: Any) -> list[int] | None:
 
 
 class CrossEncoder:
-    def __init__(self, name: str, fast: bool) -> None:
-        self._encoder = shared_encoder(name, transformers.AutoModelForSequenceClassification, fast)
+    def __init__(self, name: str, fast: bool, adapter: str | None = None) -> None:
+        auto_class = transformers.AutoModelForSequenceClassification
+        self._encoder = shared_encoder(name, auto_class, fast, adapter)
         self.tokenizer = self._encoder.tokenizer
         self._columns = label_columns(self.tokenizer.config)
         if self._columns is None:

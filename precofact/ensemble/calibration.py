@@ -55,3 +55,19 @@ class Confidence:
         meets[:-1] &= self.sure[:-1] > self.sure[1:]  # a threshold cannot split a tie
         meets[: _FEWEST_CLEARED - 1] = False
         return float(self.sure[meets][-1]) if meets.any() else REVIEW_EVERYTHING
+
+
+def assign_folds(groups: np.ndarray, folds: int, seed: int) -> np.ndarray:
+    """Rows with the same number in `groups` share a fold."""
+    return np.random.default_rng(seed).permutation(groups.max() + 1)[groups] % folds
+
+
+def thresholds_out_of_fold(
+    probabilities: np.ndarray, gold: np.ndarray, folds: np.ndarray, target_error: float
+) -> np.ndarray:
+    """Each row's, set on the other folds. On its own rows, one meets the target by construction."""
+    below = np.empty(len(gold))
+    for fold in np.unique(folds):
+        others = Confidence.of(probabilities[folds != fold], gold[folds != fold])
+        below[folds == fold] = others.threshold(target_error)
+    return below

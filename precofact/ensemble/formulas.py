@@ -11,6 +11,7 @@ Equation = Literal["label_weighted", "label_power", "power"]  # Eq. 5, Eq. 6, Eq
 
 UNTUNED_REVIEW_BELOW = 0.8
 _TINY = 1e-30
+_LEAST_ODDS = 1e-6  # a prompted model may say 0%
 
 
 def scores(
@@ -62,10 +63,31 @@ class Formula(BaseModel, frozen=True, extra="forbid"):
         return normalise(scores(self.equation, stacked, weights, exponents))
 
 
+def centred_logits(probabilities: np.ndarray) -> np.ndarray:
+    logits = np.log(np.maximum(probabilities, _LEAST_ODDS))
+    return logits - logits.mean(-1, keepdims=True)
+
+
+Triple = tuple[float, float, float]
+
+
+class Head(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
+    """A last linear step over the logits. Unlike a temperature, it can change a label."""
+
+    weights: tuple[Triple, Triple, Triple]  # a row for each label that comes out
+    bias: Triple
+
+    def __call__(self, probabilities: np.ndarray) -> np.ndarray:
+        logits = centred_logits(probabilities) @ np.array(self.weights).T + self.bias
+        return normalise(np.exp(logits - logits.max(-1, keepdims=True)))
+
+
 class Ensemble(BaseModel, frozen=True):
     formula: Formula
     temperature: PositiveFloat = 1.0
+    head: Head | None = Field(default=None, exclude_if=lambda head: head is None)
     review_below: float = UNTUNED_REVIEW_BELOW  # the winning label's probability
 
     def __call__(self, probabilities: Probabilities) -> np.ndarray:
-        return soften(self.formula(probabilities), self.temperature)
+        softened = soften(self.formula(probabilities), self.temperature)
+        return self.head(softened) if self.head else softened

@@ -7,7 +7,12 @@ import numpy as np
 from pydantic import BaseModel
 
 from precofact.ensemble.bootstrap import bootstrap_interval
-from precofact.ensemble.calibration import Confidence, fit_temperature
+from precofact.ensemble.calibration import (
+    Confidence,
+    assign_folds,
+    fit_temperature,
+    thresholds_out_of_fold,
+)
 from precofact.ensemble.formulas import Ensemble, Formula
 from precofact.ensemble.trials import Problem, Search
 from precofact.errors import PrecofactError
@@ -54,6 +59,7 @@ class TunedEnsemble(Ensemble, frozen=True):
 class Selection:
     ensemble: TunedEnsemble
     out_of_fold: np.ndarray  # calibrated probabilities
+    review_below: list[float]  # for each row, as the other folds would have set it
 
 
 def _best_single(problem: Problem) -> Formula:
@@ -89,26 +95,27 @@ def select_ensemble(
 ) -> Selection:
     """Rows with the same number in `groups` stay in one fold."""
     check_enough_claims(groups.max() + 1, settings)
-    folds = np.random.default_rng(seed).permutation(groups.max() + 1)[groups] % settings.folds
+    folds = assign_folds(groups, settings.folds, seed)
 
     def searched(rows: Problem) -> Formula:
         return max(search(rows), key=lambda trial: trial.accuracy).formula
 
-    alone = together = _out_of_fold(problem, folds, _best_single)
+    alone = combined = _out_of_fold(problem, folds, _best_single)
     trials, best_formula = [], None
     if len(problem.probabilities) > 1:
-        together = _out_of_fold(problem, folds, searched)
+        combined = _out_of_fold(problem, folds, searched)
         trials = search(problem)
         best_formula = max(trials, key=lambda trial: trial.accuracy).formula
-    gains = (together.argmax(1) == problem.gold) * 1.0 - (alone.argmax(1) == problem.gold)
+    gains = (combined.argmax(1) == problem.gold) * 1.0 - (alone.argmax(1) == problem.gold)
     interval = bootstrap_interval(gains, groups)
 
     formula, predicted = _best_single(problem), alone
     if best_formula and interval[0] > 0:
-        formula, predicted = best_formula, together
+        formula, predicted = best_formula, combined
     confidence = Confidence.of(predicted, problem.gold)
     threshold = confidence.threshold(settings.target_error)
-    cleared = confidence.right[confidence.sure >= threshold]
+    below = thresholds_out_of_fold(predicted, problem.gold, folds, settings.target_error)
+    cleared = (predicted.argmax(1) == problem.gold)[predicted.max(1) >= below]
     findings = Findings(
         rows=len(groups),
         members={n: problem.right(Formula.mean([n])).mean() for n in problem.probabilities},
@@ -127,4 +134,4 @@ def select_ensemble(
     tuned = TunedEnsemble(
         formula=formula, temperature=temperature, review_below=threshold, findings=findings
     )
-    return Selection(tuned, predicted)
+    return Selection(tuned, predicted, below.tolist())

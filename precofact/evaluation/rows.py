@@ -10,7 +10,7 @@ from rapidfuzz import fuzz, utils
 
 from precofact.errors import PrecofactError
 from precofact.files.cells import as_texts
-from precofact.files.reading import Reading
+from precofact.files.reading import RecordReader
 from precofact.records import LABELS, Answers, AnyId, AnyLabel, Label, Row, label_named
 
 _SAME_CLAIM = 80  # per cent alike; a trip through a spreadsheet may cost a few characters
@@ -65,9 +65,9 @@ def _parse_gold(row: Row) -> ScoredRow:
     return parsed
 
 
-def read_by_id(source: str, reading: Reading, gold: bool) -> dict[str, ScoredRow]:
+def read_by_id(source: str, files: RecordReader, gold: bool) -> dict[str, ScoredRow]:
     rows: dict[str, ScoredRow] = {}
-    for row in reading.rows(source, _parse_gold if gold else _parse_prediction, ["label"]):
+    for row in files.rows(source, _parse_gold if gold else _parse_prediction, ["label"]):
         # As text, since a CSV file has no numbers; and pandas may have made 12 into 12.0.
         key = re.sub(r"^(\d+)\.0$", r"\1", str(row.id).strip())
         if key in rows:

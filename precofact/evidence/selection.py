@@ -1,27 +1,26 @@
 """Ranks sentences against a query, and packs the best into a token budget."""
 
-import math
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, lru_cache
-from itertools import islice, pairwise
+import threading
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from itertools import islice
 
-import numpy as np
+from cachetools import LRUCache, cached
 
+from precofact.evidence.index import WordIndex
 from precofact.evidence.sentences import cut_at_spaces, split_sentences
+from precofact.evidence.statements import Statement, split_statements
 from precofact.evidence.terms import terms
 from precofact.records import Span
 
 CountTokens = Callable[[str], int]
 
-COVERED_DISCOUNT = 0.5  # what a query term is still worth once a chosen sentence has it
-PHRASE_WEIGHT = 0.7  # of two query terms side by side, against the rarer of the two
-CONTEXT_WEIGHT = 0.2  # of a term in the next sentence or the last, which a pronoun may stand for
-LENGTH_PENALTY = 0.15
 MAX_CHARACTERS_PER_TOKEN = 24  # longer text cannot fit, and is not worth tokenising to see
 RESTATES = 0.5  # of the query's words
 _CANDIDATES = 16
 _MISSES_BEFORE_FULL = 4
+CACHE_BYTES = 2**27
+_INDEX_BYTES_PER_CHARACTER = 64  # the most that ordinary prose takes, with both its indexes
 
 
 class Evidence:
@@ -39,16 +38,21 @@ class Evidence:
         ]
 
     @cached_property
-    def _index(self) -> tuple[dict[str, list[int]], np.ndarray]:
-        """The sentences that hold each term or pair of terms, and each sentence's length."""
-        postings = defaultdict(list)
-        lengths = []
-        for number, (document, start, end) in enumerate(self.sentences):
-            words = terms(self.documents[document][start:end])
-            lengths.append(len(words))
-            for term in {*words, *map(" ".join, pairwise(words))}:
-                postings[term].append(number)
-        return dict(postings), np.array(lengths)
+    def sentence_index(self) -> WordIndex:
+        return WordIndex(self.documents[at][start:end] for at, start, end in self.sentences)
+
+    @cached_property
+    def statements(self) -> list[tuple[int, int, Statement]]:
+        """Each with its document, and the number of that document's first statement."""
+        found: list[tuple[int, int, Statement]] = []
+        for document, text in enumerate(self.documents):
+            first = len(found)
+            found += [(document, first, statement) for statement in split_statements(text)]
+        return found
+
+    @cached_property
+    def statement_index(self) -> WordIndex:
+        return WordIndex(statement.text for _, _, statement in self.statements)
 
     def span(self, sentence: int) -> Span:
         return Span.of(self.documents, *self.sentences[sentence])
@@ -65,45 +69,6 @@ class Evidence:
             return False
         return count(join_passages(self.whole())) <= budget
 
-    def _matches(self, query: str) -> tuple[np.ndarray, np.ndarray]:
-        """Which sentence holds which query term, as (terms, sentences), and each term's weight."""
-        postings, _ = self._index
-        words, total = terms(query), len(self.sentences)
-        weights = {w: math.log(1 + total / len(postings[w])) for w in words if w in postings}
-        for first, second in pairwise(words):
-            if (phrase := f"{first} {second}") in postings:
-                weights[phrase] = PHRASE_WEIGHT * min(weights[first], weights[second])
-        held = np.zeros((len(weights), total), dtype=np.float32)
-        for row, term in zip(held, weights, strict=True):
-            row[postings[term]] = 1
-        return held, np.array(list(weights.values()), dtype=np.float32)
-
-    def coverage(self, query: str) -> np.ndarray:
-        """For each sentence, the share of the query's content words that it holds."""
-        postings, _ = self._index
-        words = set(terms(query))
-        shares = np.zeros(len(self.sentences))
-        for word in words:
-            shares[postings.get(word, [])] += 1 / len(words)
-        return shares
-
-    def ranked(self, query: str) -> Iterator[int]:
-        """Sentences, best first. Each next one is judged by what it adds to those before it."""
-        held, weights = self._matches(query)
-        beside = np.zeros_like(held)
-        beside[:, 1:] = held[:, :-1]
-        beside[:, :-1] += held[:, 1:]
-        credit = np.maximum(held, CONTEXT_WEIGHT * np.minimum(beside, 1))
-        lengths = self._index[1]
-        # The opening names the subject, so ties, and queries that match nothing, go to it.
-        scale = (1 + lengths) ** -LENGTH_PENALTY
-        open_sentences = np.ones(len(lengths), dtype=bool)
-        for _ in lengths:
-            best = int(np.where(open_sentences, (weights @ credit) * scale, -1).argmax())
-            yield best
-            open_sentences[best] = False
-            weights = np.where(held[:, best] > 0, weights * COVERED_DISCOUNT, weights)
-
     def select(self, query: str, budget: int, count: CountTokens, fill: bool = True) -> list[Span]:
         """The best sentences that fit `budget` tokens, in document order, neighbours joined.
 
@@ -114,7 +79,7 @@ class Evidence:
         unmet = set(wanted)
         chosen: dict[str, Span] = {}  # by text: a repeated sentence is read once
         room, misses = budget, 0
-        for number in islice(self.ranked(query), budget if fill else _CANDIDATES):
+        for number in islice(self.sentence_index.ranked(query), budget if fill else _CANDIDATES):
             sentence = self.span(number)
             held = wanted.intersection(terms(sentence.text))
             adds = fill or not chosen or held & unmet or len(held) >= RESTATES * len(wanted)
@@ -130,7 +95,13 @@ class Evidence:
         return merge_passages(self.documents, chosen.values())
 
 
-@lru_cache(maxsize=64)
+def _bytes_of(evidence: Evidence) -> int:
+    # The largest record must fit too, alone: each of its questions would index it again.
+    characters = sum(map(len, evidence.documents)) + 100
+    return min(characters * _INDEX_BYTES_PER_CHARACTER, CACHE_BYTES)
+
+
+@cached(LRUCache(CACHE_BYTES, _bytes_of), lock=threading.Lock())
 def evidence_of(documents: tuple[str, ...]) -> Evidence:
     return Evidence(documents)
 

@@ -9,9 +9,9 @@ from rapidfuzz import fuzz, utils
 from rouge_score.rouge_scorer import RougeScorer
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 
+from precofact.cases import Case
 from precofact.evidence.sentences import split_sentences
 from precofact.features.names import COUNTS, is_blank, pairs_of, texts_of
-from precofact.records import Case
 
 _QUOTED = re.compile(r'"([^"]{0,1000})"|“([^“”]{0,1000})”')  # bounded, so the time is linear
 _HASHTAG, _MENTION = re.compile(r"(?<!\w)#\w"), re.compile(r"(?<!\w)@\w")

@@ -1,6 +1,6 @@
 """The features' names, in the order that models read them, and the texts they are taken from."""
 
-from precofact.records import Case
+from precofact.cases import Case
 
 TEXTS = ["claim", "evidence", "question", "claim_answer", "evidence_answer"]
 COUNTS = [

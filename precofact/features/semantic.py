@@ -7,13 +7,13 @@ import transformers
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Pooling, Transformer
 
+from precofact.cases import Case
 from precofact.encoders.encoder import best_device, freeze, tokens_per_batch
 from precofact.encoders.hub import model_folder
 from precofact.encoders.tokens import batch_by_length
 from precofact.evidence.selection import MAX_CHARACTERS_PER_TOKEN
 from precofact.features.names import is_blank, pairs_of
 from precofact.recipes import schema
-from precofact.records import Case
 
 
 def load_encoders(settings: schema.Features) -> dict[str, SentenceTransformer]:

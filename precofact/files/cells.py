@@ -4,10 +4,19 @@ import ast
 import json
 import re
 import warnings
+from contextlib import suppress
 from typing import Any
+
+from precofact.records import MAX_DOCUMENTS
 
 # A spreadsheet runs a cell that starts like a formula. A leading apostrophe keeps it text.
 _FORMULA = re.compile(r"'*\s*[=+\-@\t\r]")
+_OPENING = re.compile(r"\s*(?:array\()?\[\s*")
+_ITEM = re.compile(
+    r"""(?:np\.str_\()?(?P<item>'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|None|null|nan|NaN|\.\.\.)"""
+    r"\)?(?:\s*,\s*|\s+|(?=\]))"
+)
+_CLOSING = re.compile(r"\](?:(?:,\s*dtype=[^)]+)?\))?\s*")
 
 
 def to_cell(value: Any) -> str:
@@ -23,15 +32,32 @@ def from_cell(cell: str) -> str:
 
 
 def as_texts(cell: Any) -> Any:
-    """The list in a cell that spells one as JSON or as pandas does; any other cell as it is."""
-    if not isinstance(cell, str) or not (cell.lstrip()[:1] == "[" and cell.rstrip()[-1:] == "]"):
+    """The list in a cell that spells one as JSON, Python or numpy does; any other cell as it is.
+
+    It goes item by item, since Python's own parser takes hundreds of bytes for each character.
+    """
+    if not isinstance(cell, str) or not (opening := _OPENING.match(cell)):
         return cell
-    for parse in (json.loads, ast.literal_eval):
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                items = parse(cell.strip())
-        except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-            continue
-        if isinstance(items, list) and all(isinstance(item, str | None) for item in items):
-            return items
-    return cell
+    items, at = [], opening.end()
+    while item := _ITEM.match(cell, at):
+        items.append(item["item"])
+        at = item.end()
+        if len(items) > MAX_DOCUMENTS:
+            raise ValueError(f"a cell lists more than {MAX_DOCUMENTS:,} texts, which is the limit")
+    if not _CLOSING.fullmatch(cell, at) or set(items) == {"..."}:
+        return cell
+    if "..." in items:
+        raise ValueError("a cell's list has ... where numpy left texts out; save it with .tolist()")
+    try:
+        return list(map(_text_of, items))
+    except (ValueError, SyntaxError):
+        return cell
+
+
+def _text_of(item: str) -> str | None:
+    if item[0] not in "'\"":
+        return None
+    with suppress(ValueError):
+        return json.loads(item)
+    with warnings.catch_warnings(action="ignore"):
+        return ast.literal_eval(item)

@@ -1,6 +1,7 @@
 """Maps a file's own column names and label spellings onto a record's."""
 
 import re
+import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -8,11 +9,14 @@ from functools import lru_cache
 from precofact.errors import PrecofactError
 from precofact.records import Row, label_named
 
-# The first name that a file has is used. Its other columns are kept as they are.
+# A column with the field's own name is used. Between two of the others, the user must choose.
 USUAL_NAMES = {
     "id": ["id"],
     "claim": ["claim", "hypothesis", "sentence2", "statement"],
-    "evidence": ["evidence", "premise", "sentence1", "documents", "document", "doc", "context"],
+    "evidence": [
+        *("evidence", "premise", "sentence1", "documents", "document", "doc"),
+        *("context", "contexts", "retrieval_context", "retrieved_contexts"),
+    ],
     "question": ["question", "questions"],
     "claim_answer": ["claim_answer", "claim_answers"],
     "evidence_answer": ["evidence_answer", "evidence_answers"],
@@ -22,7 +26,31 @@ USUAL_NAMES = {
 
 @lru_cache(maxsize=1024)
 def _plain(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name).lower()
+    return re.sub(r"[^\w#№%]+|_", "", name).lower()  # "Claim #" is a number, and no claim
+
+
+def _matching(name: str, columns: list[str]) -> list[str]:
+    """Those spelt just so; failing that, but for case; failing that, but for punctuation too."""
+    for spelling in (str, lambda text: text.strip().lower(), _plain):
+        if found := [column for column in columns if spelling(column) == spelling(name)]:
+            return found
+    return []
+
+
+@lru_cache(maxsize=64)
+def _candidates(
+    columns: tuple[str, ...], mapped: tuple[tuple[str, str], ...]
+) -> dict[str, list[str]]:
+    found = {name: _matching(column, list(columns)) for name, column in mapped}
+    free = [column for column in columns if not any(column in taken for taken in found.values())]
+    for name, (own, *others) in USUAL_NAMES.items():
+        if name not in found:
+            found[name] = _matching(own, free) or [c for n in others for c in _matching(n, free)]
+    return {name: columns for name, columns in found.items() if columns}
+
+
+class AmbiguousColumns(PrecofactError):
+    """A fault of the whole file, so no row is set aside for it."""
 
 
 @dataclass(frozen=True)
@@ -45,23 +73,19 @@ class Dialect:
         except LookupError:
             raise PrecofactError(f"--encoding: {self.encoding} is not a text encoding") from None
 
-    def find(self, columns: Iterable[str]) -> dict[str, str]:
-        """Which field each of `columns` fills, for those that fill one."""
-        by_plain_name = {_plain(column): column for column in sorted(columns)}
-        asked_for = {_plain(column) for column in self.columns.values()}
-        found = {}
-        for name, usual in USUAL_NAMES.items():
-            candidates = [plain for plain in map(_plain, usual) if plain not in asked_for]
-            if name in self.columns:
-                candidates = [_plain(self.columns[name])]
-            for candidate in candidates:
-                if candidate in by_plain_name:
-                    found[by_plain_name[candidate]] = name
-                    break
-        return found
+    def candidates(self, columns: Iterable[str]) -> dict[str, list[str]]:
+        """For each field, those of `columns` that could fill it."""
+        return _candidates(tuple(columns), tuple(self.columns.items()))
 
     def rename(self, row: Row) -> Row:
-        fields = self.find(row)
+        fields = {}
+        for name, found in self.candidates(row).items():
+            if len(found) > 1:
+                raise AmbiguousColumns(
+                    f"the columns {' and '.join(map(repr, found))} could each be the {name}. "
+                    f"Choose one, as in --column {shlex.quote(f'{name}={found[0]}')}"
+                )
+            fields[found[0]] = name
         for name, column in self.columns.items():
             if name in ("claim", "evidence") and name not in fields.values():
                 raise ValueError(f"field '{name}': there is no column named {column}")

@@ -1,56 +1,26 @@
 """One function for each input format. Each yields a file's rows, with where they stand."""
 
-import csv
-import gzip
-import io
 import json
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain, islice
-from typing import IO, Any
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import pyarrow.parquet as pq
 from pydantic_core import to_jsonable_python
 
-from precofact import storage
 from precofact.errors import PrecofactError
-from precofact.files.cells import from_cell
-from precofact.files.columns import Dialect
-
-HEADER_SEARCH_LINES = 50
-
-
-@dataclass(frozen=True)
-class RawRow:
-    number: int  # the row that an editor or a spreadsheet shows
-    content: Any
-    fault: str | None = None
-
-
-@dataclass(frozen=True)
-class Source:
-    path: str
-    dialect: Dialect
-    required: Sequence[str]  # the fields that tell a table's header from a title above it
-
-    def open_bytes(self) -> IO[bytes]:
-        file = storage.open_file(self.path)
-        return gzip.open(file) if self.path.lower().endswith(".gz") else file  # type: ignore[return-value]
-
-    def open_text(self, newline: str | None = None) -> IO[str]:
-        return io.TextIOWrapper(self.open_bytes(), self.dialect.encoding, newline=newline)
+from precofact.files.sources import MAX_LINE_CHARACTERS, RawRow, Source, unpacking
+from precofact.files.tables import read_table
 
 
 def _read_json_lines(source: Source) -> Iterator[RawRow]:
-    with source.open_text() as file:
-        for number, line in enumerate(file, 1):
-            if line.strip():
-                try:
-                    yield RawRow(number, json.loads(line))
-                except (ValueError, RecursionError) as error:
-                    reason = getattr(error, "msg", error)
-                    yield RawRow(number, line.rstrip("\n"), f"is not valid JSON ({reason})")
+    for number, line in enumerate(source.lines(), 1):
+        if content := line.lstrip("\ufeff").strip():  # `cat` leaves each file's byte order mark
+            try:
+                yield RawRow(number, json.loads(content))
+            except (ValueError, RecursionError) as error:
+                reason = getattr(error, "msg", error)
+                yield RawRow(number, line.rstrip("\n"), f"is not valid JSON ({reason})")
 
 
 def _rows_of(content: Any) -> Iterator[RawRow]:
@@ -62,8 +32,7 @@ def _rows_of(content: Any) -> Iterator[RawRow]:
 
 def _read_json(source: Source) -> Iterator[RawRow]:
     try:
-        with source.open_text() as file:
-            content = json.load(file)
+        content = json.loads(source.text())
     except json.JSONDecodeError as error:
         if error.msg != "Extra data" or not error.doc.lstrip().startswith("{"):
             raise
@@ -75,59 +44,9 @@ def _read_answer_zip(source: Source) -> Iterator[RawRow]:
     with zipfile.ZipFile(source.open_bytes()) as archive:
         if "answer.json" not in archive.namelist():
             raise PrecofactError(f"{source.path}: a zip must hold the shared task's answer.json")
-        return _rows_of(json.loads(archive.read("answer.json")))
-
-
-def _find_header(lines: list[str], source: Source) -> tuple[int, str]:
-    for index, line in enumerate(lines):
-        for delimiter in ",;\t|":
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            if set(source.required) <= set(source.dialect.find(cells).values()):
-                return index, delimiter
-    first = next((line.strip()[:120] for line in lines if line.strip()), "")
-    raise PrecofactError(
-        f"{source.path}: found no header that names {' and '.join(source.required)} "
-        f"(the file starts {first!r}). Name your columns, as in --column claim=text"
-    )
-
-
-def _read_table(source: Source) -> Iterator[RawRow]:
-    csv.field_size_limit(2**31 - 1)  # a record's own limits give the better message
-    with source.open_text(newline="") as file:
-        top = list(islice(file, HEADER_SEARCH_LINES))
-        above, delimiter = _find_header(top, source)
-        table = csv.reader(
-            chain(top[above:], file),
-            delimiter=delimiter,
-            strict=True,
-            skipinitialspace=f"{delimiter} " in top[above],
-        )
-        number = above + 1
-        try:
-            header = [from_cell(name).strip() for name in next(table)]
-            named = [name.lower() for name in header if name]
-            if twice := [name for name in named if named.count(name) > 1]:
-                raise PrecofactError(f"{source.path}: two columns are named {twice[0]}")
-            for number, cells in enumerate(table, above + 2):
-                if any(cell.strip() for cell in cells) and cells != header:
-                    yield _table_row(number, header, cells)
-        except csv.Error as error:
-            raise PrecofactError(
-                f"{source.path}, row {number + 1}: a quotation mark is out of place ({error}). "
-                'A cell that starts with " must end with one, and double those inside it'
-            ) from None
-
-
-def _table_row(number: int, header: list[str], cells: list[str]) -> RawRow:
-    if any(cell.strip() for cell in cells[len(header) :]):
-        fault = f"has {len(cells)} cells under {len(header)} columns; is a cell left unquoted?"
-        return RawRow(number, cells, fault)
-    row = {
-        name or f"column_{position}": from_cell(cell) or None
-        for position, (name, cell) in enumerate(zip(header, cells, strict=False), 1)
-        if name or cell.strip()
-    }
-    return RawRow(number, row)
+        member = archive.getinfo("answer.json")
+        with unpacking(archive.open(member), lambda: member.compress_size, whole=True) as file:
+            return _rows_of(json.load(file))
 
 
 def _named_rows(rows: Iterator[dict[str, Any]], features: Any) -> Iterator[RawRow]:
@@ -143,6 +62,9 @@ def _named_rows(rows: Iterator[dict[str, Any]], features: Any) -> Iterator[RawRo
 
 def _read_parquet(source: Source) -> Iterator[RawRow]:
     table = pq.ParquetFile(source.open_bytes())
+    for group in map(table.metadata.row_group, range(table.num_row_groups)):
+        if group.total_byte_size > MAX_LINE_CHARACTERS * max(1, group.num_rows):
+            raise OSError(f"its rows unpack to over {MAX_LINE_CHARACTERS // 2**20} MB each")
     features = {}
     if b"ClassLabel" in (table.schema_arrow.metadata or {}).get(b"huggingface", b""):
         import datasets
@@ -170,8 +92,8 @@ READERS: dict[str, Callable[[Source], Iterator[RawRow]]] = {
     ".jsonl": _read_json_lines,
     ".ndjson": _read_json_lines,
     ".json": _read_json,
-    ".csv": _read_table,
-    ".tsv": _read_table,
+    ".csv": read_table,
+    ".tsv": read_table,
     ".parquet": _read_parquet,
     ".zip": _read_answer_zip,
 }

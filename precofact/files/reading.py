@@ -2,10 +2,12 @@
 
 import glob
 import json
+import os
 import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
@@ -17,16 +19,28 @@ from pydantic import ValidationError
 from precofact import storage
 from precofact.errors import PrecofactError, describe
 from precofact.files.cells import as_texts
-from precofact.files.columns import Dialect
-from precofact.files.readers import READERS, RawRow, Source, read_hub_dataset
-from precofact.records import Record, Row
+from precofact.files.columns import AmbiguousColumns, Dialect
+from precofact.files.readers import READERS, read_hub_dataset
+from precofact.files.sources import RawRow, Source
+from precofact.records import LABELS, Record, Row
 
 T = TypeVar("T")
+INVALID_ROWS = ".invalid.jsonl"
+# What runs leave beside their outputs. A folder or a glob does not mean these.
+_BY_PRODUCT = re.compile(r"\.work/[a-z]+/(?:.*/)?[0-9a-f]{20}[./]|\.invalid\.jsonl$")
 _LIST_FIELDS = ("evidence", "question", "claim_answer", "evidence_answer")
 
 
 def suffix_of(path: str) -> str:
     return PurePosixPath(path.lower().removesuffix(".gz")).suffix
+
+
+def _fixed_part(source: str) -> int:
+    return len(re.split(r"[*?[]", source)[0].rstrip("/"))
+
+
+def _place(path: str) -> str:
+    return path.rstrip("/") if "://" in path else os.path.realpath(storage.absolute(path))
 
 
 def find_files(source: str) -> list[str]:
@@ -46,7 +60,7 @@ def find_files(source: str) -> list[str]:
         files = [path for path in files if fnmatchcase(path, source)]
     else:
         files = sorted(p for p in glob.glob(source, recursive=True) if not storage.is_folder(p))
-    if not files:
+    if not (files := [path for path in files if not _BY_PRODUCT.search(path, _fixed_part(source))]):
         raise PrecofactError(f"{source}: found no {', '.join(READERS)} files")
     return files
 
@@ -58,11 +72,17 @@ def _read_file(source: Source) -> Iterator[RawRow]:
         return
     if suffix_of(path) not in READERS:
         raise PrecofactError(f"{path}: save it as one of {', '.join(READERS)}")
-    try:
+    with read_errors(path, source.dialect):
         yield from READERS[suffix_of(path)](source)
+
+
+@contextmanager
+def read_errors(path: str, dialect: Dialect) -> Iterator[None]:
+    try:
+        yield
     except UnicodeError:
         raise PrecofactError(
-            f"{path} is not {source.dialect.encoding.removesuffix('-sig')} text. Save it as "
+            f"{path} is not {dialect.encoding.removesuffix('-sig')} text. Save it as "
             "UTF-8, or name its encoding, as in --encoding cp1252 or --encoding utf-16"
         ) from None
     except json.JSONDecodeError as error:
@@ -81,17 +101,26 @@ def _read_file(source: Source) -> Iterator[RawRow]:
 
 
 @dataclass
-class Reading:
+class RecordReader:
     """How to read the user's files, and the rows that were set aside in doing so."""
 
     dialect: Dialect = field(default_factory=Dialect)
     skip_invalid: bool = False
     skipped: list[Row] = field(default_factory=list)
+    outputs: list[str] = field(default_factory=list)  # files and folders that this run will write
+    _read: set[str] = field(default_factory=set)
+
+    def has_read(self, path: str) -> bool:
+        return _place(path) in self._read
 
     def records(self, source: str, labelled: bool = False) -> Iterator[Record]:
         def parse(row: Row) -> Record:
             lists = {name: as_texts(row[name]) for name in _LIST_FIELDS if name in row}
             record = Record.model_validate(row | lists)
+            if labelled and (soft := record.soft_target) and record.gold is None:
+                likeliest = LABELS[soft.index(max(soft))]
+                name = "gold_label" if record.is_verdict else "label"
+                record = record.model_copy(update={name: likeliest})
             if labelled and record.gold is None:
                 name = "gold_label" if record.is_verdict else "label"
                 raise ValueError(f"field '{name}': is missing")
@@ -102,11 +131,18 @@ class Reading:
     def rows(self, source: str, parse: Callable[[Row], T], required: Sequence[str]) -> Iterator[T]:
         """`parse` of each row. A row with no id gets its position, counted from 1."""
         position = 0
-        for path in find_files(source):
+        paths, replaced = self._apart_from_outputs(source)
+        at_risk = {claim: path for path in replaced for claim in self._own_claims(path)}
+        for path in paths:
+            self._read.add(_place(path))
             for raw in _read_file(Source(path, self.dialect, required)):
                 position += 1
                 try:
-                    parsed = parse(self._rename(raw, position))
+                    row = self._rename(raw, position)
+                    at_risk.pop(str(row.get("claim")), None)
+                    parsed = parse(row)
+                except AmbiguousColumns as error:
+                    raise PrecofactError(f"{path}: {error}") from None
                 except ValueError as error:
                     reason = describe(error) if isinstance(error, ValidationError) else str(error)
                     self._set_aside(path, raw, reason)
@@ -114,6 +150,35 @@ class Reading:
                     yield parsed
         if position == 0:
             raise PrecofactError(f"{source} has no rows")
+        for path in at_risk.values():
+            raise PrecofactError(
+                f"the output {path} is among the inputs, and has rows that no other file has, "
+                "which would be lost. Choose another output, or delete it"
+            )
+
+    def _apart_from_outputs(self, source: str) -> tuple[list[str], list[str]]:
+        """The files to read, and the outputs that an earlier run left among them."""
+        outputs = [_place(output) for output in self.outputs]
+        # What is named inside an output folder is meant. What a wider search finds there is not.
+        folders = tuple(f"{o}/" for o in outputs if not f"{_place(source)}/".startswith(f"{o}/"))
+        found = [path for path in find_files(source) if not _place(path).startswith(folders)]
+        paths = [path for path in found if _place(path) not in outputs]
+        if not paths:
+            raise PrecofactError(
+                f"{source} is both the input and the output; choose another output"
+            )
+        return paths, [path for path in found if path not in paths]
+
+    def _own_claims(self, path: str) -> set[str]:
+        """Those in an output's place that are no verdicts, and so may be the user's only copy."""
+        claims = set()
+        for dialect in (self.dialect, Dialect()):
+            with suppress(PrecofactError, ValueError):
+                for raw in _read_file(Source(path, dialect, ["claim"])):
+                    row = dialect.rename(raw.content) if isinstance(raw.content, dict) else {}
+                    if "claim" in row and "needs_review" not in row:
+                        claims.add(str(row["claim"]))
+        return claims
 
     def _rename(self, raw: RawRow, position: int) -> Row:
         if raw.fault:

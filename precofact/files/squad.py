@@ -6,8 +6,8 @@ from pydantic import BaseModel, ValidationError
 
 from precofact import storage
 from precofact.errors import PrecofactError, describe
-from precofact.files.readers import Source
-from precofact.files.reading import Reading, suffix_of
+from precofact.files.reading import RecordReader, read_errors, suffix_of
+from precofact.files.sources import Source
 from precofact.records import Record
 
 
@@ -34,14 +34,17 @@ class _File(BaseModel):
     data: list[_Article]
 
 
-def read_answered(source: str, reading: Reading) -> Iterator[Record]:
+def read_answered(source: str, files: RecordReader) -> Iterator[Record]:
     """The records of a SQuAD file, or of any other source."""
     if suffix_of(source) == ".json" and storage.exists(source):
-        with Source(source, reading.dialect, ()).open_bytes() as file:
+        with (
+            read_errors(source, files.dialect),
+            Source(source, files.dialect, ()).open_bytes(whole=True) as file,
+        ):
             content = file.read()
         if b'"paragraphs"' in content and b'"qas"' in content:
             return _read_squad(source, content)
-    return reading.records(source)
+    return files.records(source)
 
 
 def _read_squad(path: str, content: bytes) -> Iterator[Record]:

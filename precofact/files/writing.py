@@ -104,12 +104,24 @@ def _column_types(rows: Iterator[Row]) -> dict[str, pa.DataType | None]:
     return types
 
 
+def _fits(values: list[Any], kind: pa.DataType) -> bool:
+    try:
+        pa.array(values, kind)
+    except (pa.ArrowException, OverflowError):
+        return False
+    return True
+
+
 def _write_parquet(rows: Iterable[Row], file: IO[bytes]) -> None:
     def as_text(value: Any) -> str | None:
         return value if isinstance(value, str | None) else json.dumps(value, ensure_ascii=False)
 
     with _replayable(rows) as replay:
         types = _column_types(replay())
+        for chunk in chunked(replay(), _ROW_GROUP):  # a long whole number may not fit a float
+            for column, kind in types.items():
+                if kind is not None and not _fits([row.get(column) for row in chunk], kind):
+                    types[column] = None
         mixed = [column for column, kind in types.items() if kind is None]
         schema = pa.schema(types | dict.fromkeys(mixed, pa.string()))
         with pq.ParquetWriter(file, schema) as writer:

@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 
+from precofact.cases import Case, Opinion
+from precofact.encoders.meaning import sentence_encoder
 from precofact.encoders.nli import CrossEncoder
 from precofact.models.inputs import build_input, check_budget
-from precofact.models.opinion import Opinion
 from precofact.recipes import schema
-from precofact.records import Case
 
 
 class Classifier:
     def __init__(self, settings: schema.Classifier, fast: bool) -> None:
         self._settings = settings
-        self._model = CrossEncoder(settings.model, fast)
+        self._model = CrossEncoder(settings.model, fast, settings.adapter)
         check_budget(settings, self._model.tokenizer)
+        if settings.meaning:
+            sentence_encoder(settings.meaning)  # now, not in the middle of a run
 
     def __call__(self, cases: Sequence[Case]) -> list[Opinion]:
         inputs = [build_input(case, self._settings, self._model.tokenizer) for case in cases]

@@ -11,6 +11,7 @@ import torch
 import transformers
 from torch.nn.utils.rnn import pad_sequence
 
+from precofact.cases import Case, Opinion
 from precofact.encoders.encoder import best_device, shared_encoder
 from precofact.encoders.hub import model_folder
 from precofact.encoders.tokens import Tokenizer, Tokens, batch_by_length, tokenizer_for
@@ -18,9 +19,8 @@ from precofact.features.names import NAMES
 from precofact.features.scaling import Scaler
 from precofact.models.coattention import STREAMS, FakeNet
 from precofact.models.inputs import check_budget, read_claim, read_evidence
-from precofact.models.opinion import Opinion
 from precofact.recipes import schema
-from precofact.records import Case, Span
+from precofact.records import Span
 
 WEIGHTS_FILE, SCALER_FILE = "model.safetensors", "scaler.json"
 
@@ -101,25 +101,19 @@ def logits_of(
 
 
 class FakeNetMember:
-    def __init__(self, settings: schema.FakeNet, features: schema.Features, fast: bool) -> None:
+    def __init__(self, settings: schema.FakeNet, fast: bool) -> None:
         assert settings.weights, "a bundle uses only members that have been trained"
         folder = Path(model_folder(settings.weights))
         self._backbone = Backbone(settings, fast)
         self._network = build_network(settings).eval().to(best_device())
         self._network.load_state_dict(safetensors.torch.load_file(folder / WEIGHTS_FILE))
         self._scaler = Scaler.model_validate_json((folder / SCALER_FILE).read_bytes())
-        self._features = None
-        if settings.use_features:
-            from precofact.features.extraction import FeatureExtractor
-
-            self._features = FeatureExtractor(features)
+        self._names = NAMES if settings.use_features else []
 
     @torch.inference_mode()
     def __call__(self, cases: Sequence[Case]) -> list[Opinion]:
         streams = self._backbone(cases)
-        features = np.zeros((len(cases), 0))
-        if self._features:
-            features = self._scaler(self._features(cases))
+        features = self._scaler(np.array([[c.features[n] for n in self._names] for c in cases]))
         probabilities = np.empty((len(cases), 3))
         for batch in batch_by_length([sum(map(len, s.states)) for s in streams], 8192):
             states = [streams[index].states for index in batch]

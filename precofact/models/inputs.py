@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 
+from precofact.cases import Case
+from precofact.encoders.meaning import sentence_encoder
 from precofact.encoders.tokens import Tokenizer, Tokens
 from precofact.errors import PrecofactError
+from precofact.evidence.context import select_in_context
 from precofact.evidence.selection import (
     MAX_CHARACTERS_PER_TOKEN,
     evidence_of,
@@ -11,7 +14,8 @@ from precofact.evidence.selection import (
     join_passages,
 )
 from precofact.recipes import schema
-from precofact.records import Case, Span
+from precofact.records import Span
+from precofact.values.glosses import with_glosses
 
 CLAIM_SHARE = 0.75  # of the budget; the evidence must have some room too
 
@@ -40,10 +44,18 @@ def read_evidence(
 ) -> tuple[list[int], list[Span]]:
     """At most `room` tokens of evidence, and exactly the passages that they come from."""
     evidence = evidence_of(case.documents)
-    if settings.policy == "truncate" or evidence.fits(room, tokenizer.count):
+    budget = min(room, settings.selected_tokens or room)
+    if settings.policy == "context":
+        meaning = sentence_encoder(settings.meaning) if settings.meaning else None
+        excerpt = select_in_context(evidence, case.claim, budget, tokenizer.count, meaning)
+        glossed = [with_glosses(case.claim, excerpt.text)] if settings.glosses else []
+        for text in (*glossed, excerpt.text):
+            if tokenizer.count(text) <= room and len(text) <= (characters or len(text)):
+                return tokenizer.ids(text), excerpt.passages
+        passages = excerpt.passages  # too long as statements, so they are cut as they stand
+    elif settings.policy == "truncate" or evidence.fits(room, tokenizer.count):
         passages = evidence.whole()
     else:
-        budget = min(room, settings.selected_tokens or room)
         passages = evidence.select(
             case.claim, budget, tokenizer.count, fill=not settings.selected_tokens
         )
@@ -79,7 +91,10 @@ def build_input(case: Case, settings: schema.Classifier, tokenizer: Tokenizer) -
     second: list[int] = []
     if settings.needs_answers:
         share = room // (2 if settings.layout == "answers" else 4)
-        first = answered(case.evidence_answers, lengths.evidence_answer, share)
+        found = case.evidence_answers
+        if settings.layout == "compared":
+            found = [f"{a.evidence_answer} ({a.status})" for a in case.aspects]
+        first = answered(found, lengths.evidence_answer, share)
         second = answered(case.claim_answers, lengths.claim_answer, share)
     if settings.layout == "answers":
         return Input(tokenizer.pair(first, second), [], [])

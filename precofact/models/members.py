@@ -1,10 +1,14 @@
 """Builds a member from its settings. A new kind needs those in the schema, and a case here."""
 
-from precofact.models.opinion import Member
+from collections.abc import Callable, Sequence
+
+from precofact.cases import Case, Opinion
 from precofact.recipes import schema
 
+Member = Callable[[Sequence[Case]], list[Opinion]]
 
-def load_member(settings: schema.Member, features: schema.Features, fast: bool) -> Member:
+
+def load_member(settings: schema.Member, fast: bool) -> Member:
     # Imported here, so that a verifier pays only for the libraries of the members it has.
     match settings:
         case schema.Classifier():
@@ -14,7 +18,7 @@ def load_member(settings: schema.Member, features: schema.Features, fast: bool) 
         case schema.FakeNet():
             from precofact.models.fakenet import FakeNetMember
 
-            return FakeNetMember(settings, features, fast)
+            return FakeNetMember(settings, fast)
         case schema.Prompted():
             from precofact.models.prompted import PromptedMember
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
+from precofact.cases import Case, Opinion
 from precofact.evidence.selection import join_passages
-from precofact.models.opinion import Opinion
 from precofact.prompting.client import Chat, fitting_evidence
 from precofact.prompting.designs import VERDICT_PROMPTS
 from precofact.prompting.replies import parse_verdict
 from precofact.recipes import schema
-from precofact.records import Case, Span
+from precofact.records import Span
 
 UNPARSED = "the reply could not be parsed"
 
@@ -23,10 +23,13 @@ class PromptedMember:
         shown = [self._material(case) for case in cases]
         instruction = VERDICT_PROMPTS[self._settings.prompt]
         replies = self._chat.ask(instruction, [material for material, _ in shown])
-        return [
-            Opinion(verdict, passages, [] if verdict else [UNPARSED])
-            for verdict, (_, passages) in zip(map(parse_verdict, replies), shown, strict=True)
-        ]
+        opinions = []
+        for reply, (_, passages) in zip(replies, shown, strict=True):
+            verdict = parse_verdict(reply.text)
+            opinions.append(
+                Opinion(verdict, passages, [] if verdict else [reply.fault or UNPARSED])
+            )
+        return opinions
 
     def _material(self, case: Case) -> tuple[dict[str, Any], list[Span]]:
         material: dict[str, Any] = {}

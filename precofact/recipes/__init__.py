@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from precofact import storage
 from precofact.errors import PrecofactError, describe
-from precofact.recipes.schema import Recipe
+from precofact.recipes.schema import DEFAULT_VERDICT_MODEL, Recipe
 
 SHIPPED = Path(__file__).parent
 
@@ -72,6 +72,13 @@ def build_recipe(content: Mapping[str, Any], changes: Mapping[str, Any], source:
             section = section.setdefault(parent, {})
             if not isinstance(section, dict):
                 raise PrecofactError(f"cannot set {key}: {parent} has no keys of its own")
+        other_model = last == "model" and value != section.get("model", DEFAULT_VERDICT_MODEL)
+        if (
+            other_model
+            and section.get("adapter")
+            and ".".join([*parents, "adapter"]) not in changes
+        ):
+            section |= {"adapter": None, "glosses": False}  # they belong to the model replaced
         section[last] = copy.deepcopy(value)
     if isinstance(merged.get("reader"), dict):
         merged["reader"].setdefault("kind", "extractive")
@@ -131,12 +138,16 @@ def with_models(recipe: Recipe, rename: Callable[[str, str], str]) -> Recipe:
             places += [(f"members/{name}", member, "weights")]
         else:
             places += [(f"members/{name}", member, "model")]
+            places += [(f"members/{name}-adapter", member, "adapter")]
+        places += [(f"members/{name}-meaning", member, "meaning")]
+    places += [("judge-adapter", content["judge"], "adapter")]
     for role, section, key in places:
-        if section.get("kind") != "prompted" and section[key]:
+        if section.get("kind") != "prompted" and section.get(key):
             section[key] = rename(role, section[key])
     return Recipe(**content)
 
 
 def is_stored(model: str) -> bool:
     """Whether `model` is a folder, not a name on the Hub."""
-    return storage.is_remote(model) or Path(model).expanduser().is_dir()
+    elsewhere = storage.is_remote(model) or model.startswith(storage.SHIPPED)
+    return elsewhere or Path(model).expanduser().is_dir()

@@ -1,4 +1,6 @@
-# Fine-tunes the default models on one GPU.
+# Fine-tunes the stock checkpoints on one GPU.
+questions:
+  fluent: true
 members:
   text:
     kind: classifier

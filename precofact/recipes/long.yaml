@@ -1,4 +1,6 @@
 # Reads 4,096 tokens, with the model sharded over two GPUs.
+questions:
+  fluent: true
 members:
   text:
     kind: classifier

@@ -1,6 +1,6 @@
-"""Every setting, with its default. An empty recipe is the pretrained verifier."""
+"""Every setting, with its default. An empty recipe has the checkpoints as published."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     BaseModel,
@@ -16,6 +16,14 @@ DEFAULT_VERDICT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 
 Part = Literal["classifier", "reader", "fakenet"]  # what can be trained
 Scaling = Literal["none", "0..1", "-1..1"]
+
+
+def added_later(default: Any) -> Any:
+    """A key that format 1 did not have. Its default must do what was done without it.
+
+    At its default it is left out of what is stored, so older run folders keep their fingerprints.
+    """
+    return Field(default=default, exclude_if=lambda value: value == default)
 
 
 class Settings(BaseModel):
@@ -35,7 +43,9 @@ class Training(Settings):
     dropout: float | None = Field(default=None, ge=0, lt=1)  # None keeps the checkpoint's
     class_weights: bool = False
     freeze_embeddings: bool = False
+    top_layers: PositiveInt | None = added_later(None)  # all below them are frozen
     lora_rank: PositiveInt | None = None
+    save_adapter: bool = added_later(False)  # an NLI classifier's LoRA, not merged in
     gradient_checkpointing: bool = False
     bf16: bool = False
     zero_stage: Literal[0, 1, 2, 3] = 0
@@ -73,15 +83,18 @@ class Lengths(Settings):
 
 
 class ReadsEvidence(Settings):
-    policy: Literal["select", "truncate"] = "select"
+    policy: Literal["select", "truncate", "context"] = "select"
     max_tokens: int = Field(default=512, ge=32, le=8192)
     selected_tokens: PositiveInt | None = None  # of evidence that does not fit; None fills all
+    meaning: str | None = added_later(None)  # with `context`: a sentence encoder, for paraphrases
+    glosses: bool = added_later(False)  # with `context`: values are put in the claim's terms
 
 
 class Classifier(Trainable, ReadsEvidence):
     kind: Literal["classifier"] = "classifier"
     model: str = DEFAULT_VERDICT_MODEL
-    layout: Literal["text", "answers", "both"] = "text"
+    adapter: str | None = added_later(None)  # a folder of what training changed in `model`
+    layout: Literal["text", "answers", "both", "compared"] = "text"
     lengths: Lengths = Lengths()
 
     @property
@@ -166,10 +179,14 @@ class Questions(Settings):
     generator: Literal["model", "cloze", "none"] = "model"
     model: str = "google/flan-t5-base"
     limit: int = Field(default=5, ge=1, le=64)
+    fluent: bool = added_later(False)  # drop those that do not read as questions
 
 
 class Judge(Settings):
     model: str = DEFAULT_VERDICT_MODEL
+    adapter: str | None = added_later(None)
+    glosses: bool = added_later(False)
+    by_source: bool = True  # conflicts: each source is read with its context, not by sentence
 
 
 class Features(Settings):
@@ -200,3 +217,7 @@ class Recipe(Settings):
     training: Training = Training()
     train_on_gold_answers: bool = False
     ensemble: Search = Search()
+    review_on: list[Literal["aspects_contradict", "evidence_left_out"]] = [
+        "aspects_contradict",
+        "evidence_left_out",
+    ]

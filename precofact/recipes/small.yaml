@@ -1,6 +1,7 @@
 # Trains on a laptop's CPU.
 questions:
   generator: cloze
+  fluent: true
 reader:
   model: distilbert/distilbert-base-cased-distilled-squad
   training: {learning_rate: 3.0e-5, batch_size: 16}

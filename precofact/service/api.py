@@ -16,8 +16,8 @@ from precofact import records
 from precofact.records import Record, Verdict
 from precofact.service.guards import RETRY_AFTER, Guards
 from precofact.service.metrics import exposition
+from precofact.service.replica import Plan
 from precofact.service.settings import MAX_BATCH_RECORDS, MAX_BODY_BYTES, ServiceSettings
-from precofact.service.stages import Plan
 
 _PAGE = Path(__file__).parent / "page"
 _PAGE_POLICY = {
@@ -102,9 +102,7 @@ async def _invalid(_: Request, error: Any) -> JSONResponse:
 def build_api(service: Service) -> FastAPI:
     settings, bundle = service.settings, service.plan.bundle
     api = FastAPI(title="precofact", version=version("precofact"), redoc_url=None)
-    api.add_middleware(
-        Guards, service.key_digest, settings.max_pending_records, settings.deadline_seconds
-    )
+    api.add_middleware(Guards, service.key_digest, settings.deadline_seconds)
     api.add_exception_handler(RequestValidationError, _invalid)
     # `Guards` checks the key before the body is read; this only puts it in the OpenAPI document.
     keyed: dict[str, Any] = {

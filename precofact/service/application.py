@@ -7,24 +7,27 @@ from ray import serve
 from ray.serve.config import BackpressureConfig
 
 from precofact.bundle import open_bundle
-from precofact.cluster.capacity import Slots, model_slots
+from precofact.cluster.capacity import SHARING_CORES, Slots, model_slots
 from precofact.errors import PrecofactError, describe
 from precofact.service import access
 from precofact.service.ingress import Ingress
-from precofact.service.settings import READER, ServiceSettings
-from precofact.service.stages import Plan, Stage
+from precofact.service.replica import Plan, Replica
+from precofact.service.settings import ServiceSettings
 
 _ROLLOUT = {"max_surge_percent": 100}  # old replicas serve until their replacements are ready
 _SPARE_REQUESTS = 64  # for health checks and refusals, beside the admitted work
+_UPLOADS = 2048  # one that has stalled costs next to nothing until it is timed out
 
 
-def _stage(name: str, plan: Plan, settings: ServiceSettings, slots: Slots) -> serve.Application:
+def _deployment(
+    name: str, plan: Plan, settings: ServiceSettings, slots: Slots
+) -> serve.Application:
     scaling = settings.scaling_of(name)
-    # By default all stages fit one node twice over, which a rollout needs.
-    share = 1 / (2 * (len(plan.bundle.members) + 1))
+    # By default all deployments fit one node twice over, which a rollout needs.
+    share = 1 / (2 * len(plan.deployments()))
     most = scaling.max_replicas or slots.count
     return serve.deployment(
-        Stage,
+        Replica,
         name=name,
         ray_actor_options={
             "num_cpus": int(slots.cpus * share * 100) / 100
@@ -33,8 +36,7 @@ def _stage(name: str, plan: Plan, settings: ServiceSettings, slots: Slots) -> se
             "num_gpus": int(slots.gpus * share * 100) / 100
             if scaling.gpus is None
             else scaling.gpus,
-            # Stages share cores, and OpenMP's idle threads would spin on them.
-            "runtime_env": {"env_vars": {"OMP_WAIT_POLICY": "PASSIVE"}},
+            "runtime_env": SHARING_CORES,
         },
         autoscaling_config={
             "min_replicas": scaling.min_replicas,
@@ -45,7 +47,7 @@ def _stage(name: str, plan: Plan, settings: ServiceSettings, slots: Slots) -> se
             "look_back_period_s": 12,
         },
         # The ingress bounds the queue. A lower cap here would only cap the batches.
-        max_ongoing_requests=settings.max_pending_records + _SPARE_REQUESTS,
+        max_ongoing_requests=2 * settings.max_pending_records + _SPARE_REQUESTS,
         graceful_shutdown_timeout_s=settings.deadline_seconds,
         logging_config={"enable_access_log": False},
         **_ROLLOUT,
@@ -58,18 +60,19 @@ def build(args: dict[str, Any]) -> serve.Application:
     except ValidationError as error:
         raise PrecofactError(f"the service's args: {describe(error)}") from None
     plan = Plan(open_bundle(settings.model, settings.overrides), settings.answers, settings.fast)
-    for name in settings.deployments.keys() - {READER, *plan.bundle.recipe.members}:
-        raise PrecofactError(f"deployments.{name} is neither {READER} nor a member of the bundle")
+    names = list(plan.deployments())
+    for name in settings.deployments.keys() - {"Reader", *names, *plan.bundle.recipe.members}:
+        raise PrecofactError(f"deployments.{name} is none of this bundle's: {', '.join(names)}")
     slots = model_slots()
-    stages = {name: _stage(name, plan, settings, slots) for name in (READER, *plan.bundle.members)}
+    deployments = {name: _deployment(name, plan, settings, slots) for name in names}
     return serve.deployment(
         Ingress,
         name="Ingress",
         num_replicas=settings.ingress_replicas,
         ray_actor_options={"num_cpus": 0},
-        max_ongoing_requests=settings.max_pending_records + _SPARE_REQUESTS,
+        max_ongoing_requests=2 * settings.max_pending_records + _UPLOADS,
         max_queued_requests=_SPARE_REQUESTS,
         backpressure_config=BackpressureConfig(status_code=429, retry_after_s=2),
         graceful_shutdown_timeout_s=settings.deadline_seconds,
         **_ROLLOUT,
-    ).bind(plan, settings, access.key_digest(), stages)
+    ).bind(plan, settings, access.key_digest(), deployments)

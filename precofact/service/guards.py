@@ -14,18 +14,18 @@ from precofact.service.settings import MAX_BODY_BYTES
 RETRY_AFTER = {"Retry-After": "2"}
 _OPEN = ("/", "/health", "/docs", "/openapi.json", "/page/page.js", "/page/page.css")
 _COUNTED = ("/v1/verify", "/v1/verify/batch")
+_GRACE_SECONDS, _SLOWEST_BYTES_A_SECOND = 10, 2**16  # for a body to arrive
+_MOST_HELD_BYTES, _SMALL_BYTES = 2**28, 2**16  # past the first, only small bodies are let in
 _TOO_LARGE = f"the body is over {MAX_BODY_BYTES // 2**20} MB"
 
 
 class Guards:
-    def __init__(
-        self, app: ASGIApp, key_digest: bytes | None, most_requests: int, deadline: float
-    ) -> None:
+    def __init__(self, app: ASGIApp, key_digest: bytes | None, deadline: float) -> None:
         self._app, self._key_digest, self._deadline = app, key_digest, deadline
-        self._room = most_requests
+        self._held_bytes = 0
         self._requests = metrics.Counter("precofact_requests", "Requests to verify.", ("status",))
 
-    def _refusal(self, path: str, headers: Headers) -> HTTPException | None:
+    def _refusal(self, headers: Headers) -> HTTPException | None:
         scheme, _, key = headers.get("authorization", "").partition(" ")
         if self._key_digest and not (
             scheme.lower() == "bearer" and access.matches(key, self._key_digest)
@@ -35,8 +35,6 @@ class Guards:
             )
         if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
             return HTTPException(413, _TOO_LARGE)
-        if path in _COUNTED and self._room <= 0:
-            return HTTPException(429, "too many requests are waiting", RETRY_AFTER)
         return None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -44,18 +42,23 @@ class Guards:
             await self._app(scope, receive, send)
             return
         received = 0
-        uploaded_by = asyncio.get_running_loop().time() + self._deadline
+        started = asyncio.get_running_loop().time()
 
         async def receive_within_limits() -> Message:  # a chunked body declares no length
             nonlocal received
+            allowed = min(_GRACE_SECONDS + received / _SLOWEST_BYTES_A_SECOND, self._deadline)
             try:
-                async with asyncio.timeout_at(uploaded_by):
+                async with asyncio.timeout_at(started + allowed):
                     message = await receive()
             except TimeoutError:
                 raise HTTPException(408, "the body took too long to arrive") from None
-            received += len(message.get("body", b""))
+            size = len(message.get("body", b""))
+            received += size
+            self._held_bytes += size
             if received > MAX_BODY_BYTES:
                 raise HTTPException(413, _TOO_LARGE)
+            if received > _SMALL_BYTES and self._held_bytes > _MOST_HELD_BYTES:
+                raise HTTPException(429, "too many large requests are waiting", RETRY_AFTER)
             return message
 
         async def send_counted(message: Message) -> None:
@@ -63,14 +66,13 @@ class Guards:
                 self._requests.inc(tags={"status": str(message["status"])})
             await send(message)
 
-        if refusal := self._refusal(scope["path"], Headers(scope=scope)):
+        if refusal := self._refusal(Headers(scope=scope)):
             response = JSONResponse(
                 {"detail": refusal.detail}, refusal.status_code, refusal.headers
             )
             await response(scope, receive, send_counted)
             return
-        self._room -= 1
         try:
             await self._app(scope, receive_within_limits, send_counted)
         finally:
-            self._room += 1
+            self._held_bytes -= received

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Sequence
-from typing import Any
 
 from fastapi import FastAPI, HTTPException
 from ray import serve
@@ -12,13 +11,14 @@ from ray.serve.context import _get_global_client
 from ray.serve.exceptions import RayServeException
 from ray.serve.handle import DeploymentHandle
 
-from precofact.records import Case, Record, Verdict
+from precofact.cases import Case
+from precofact.records import Record, Verdict
 from precofact.service import access
 from precofact.service.api import build_api
+from precofact.service.cost import Room
 from precofact.service.guards import RETRY_AFTER
-from precofact.service.settings import READER, ServiceSettings
-from precofact.service.stages import Failure, Plan, Work
-from precofact.verdicts import make_verdict
+from precofact.service.replica import Failure, Plan, Work
+from precofact.service.settings import ServiceSettings
 
 _READY_SECONDS = 3
 
@@ -30,14 +30,14 @@ class Ingress:
         plan: Plan,
         settings: ServiceSettings,
         key_digest: bytes | None,
-        stages: dict[str, DeploymentHandle],
+        deployments: dict[str, DeploymentHandle],  # in the flow's order
     ) -> None:
-        self.plan, self.settings, self._stages = plan, settings, stages
+        self.plan, self.settings, self._deployments = plan, settings, deployments
         self.key_digest = key_digest or access.key_digest()
         # Checked here, where every way of starting the application has to pass.
         host = _get_global_client().http_config.host
         access.check_exposure(host, self.key_digest, settings.allow_unauthenticated)
-        self._pending = 0
+        self._room = Room(settings.max_pending_records)
         self._verdicts = metrics.Counter(
             "precofact_verdicts", "Verdicts given.", ("label", "needs_review")
         )
@@ -48,48 +48,36 @@ class Ingress:
     async def ready(self) -> bool:
         try:
             async with asyncio.timeout(_READY_SECONDS):
-                await asyncio.gather(*(stage.ready.remote() for stage in self._stages.values()))
+                await asyncio.gather(*(each.ready.remote() for each in self._deployments.values()))
         except (TimeoutError, RayError, RayServeException):
             return False
         return True
 
     async def verify(self, records: Sequence[Record]) -> list[Verdict]:
-        if self._pending + len(records) > self.settings.max_pending_records:
-            raise HTTPException(429, "too many records are waiting", RETRY_AFTER)
-        self._pending += len(records)
-        tasks = [
-            asyncio.create_task(self._verify(record.numbered(number)))
-            for number, record in enumerate(records, 1)
-        ]
-        try:
-            async with asyncio.timeout(self.settings.deadline_seconds):
-                return await asyncio.gather(*tasks)
-        except TimeoutError:
-            raise HTTPException(504, "the deadline passed", RETRY_AFTER) from None
-        finally:
-            self._pending -= len(records)
-            for task in tasks:
-                task.cancel()
+        cases = [Case.of(record.numbered(number)) for number, record in enumerate(records, 1)]
+        with self._room.admitted(cases) as large:
+            tasks = [asyncio.create_task(self._verify(case, large)) for case in cases]
+            try:
+                async with asyncio.timeout(self.settings.deadline_seconds):
+                    return await asyncio.gather(*tasks)
+            except TimeoutError:
+                raise HTTPException(504, "the deadline passed", RETRY_AFTER) from None
+            finally:
+                for task in tasks:
+                    task.cancel()
 
-    async def _verify(self, record: Record) -> Verdict:
-        bundle, case = self.plan.bundle, Case.of(record)
-        explaining = asyncio.create_task(self._call(READER, case))
-
-        async def ask(name: str) -> Any:
-            # A member that reads only the text runs beside the reader.
-            needs_answers = bundle.members[name].needs_answers
-            return await self._call(name, (await explaining).case if needs_answers else case)
-
-        explanation, *given = await asyncio.gather(explaining, *map(ask, bundle.members))
-        opinions = dict(zip(bundle.members, given, strict=True))
-        verdict = make_verdict(record, explanation, opinions, bundle.ensemble, self.plan.answers)
+    async def _verify(self, case: Case, large: bool) -> Verdict:
+        for name in self._deployments:
+            case = await self._call(name, Work(self.plan, case, large))
+        verdict = case.verdict
+        assert verdict
         self._verdicts.inc(
             tags={"label": str(verdict.label), "needs_review": str(verdict.needs_review)}
         )
         return verdict
 
-    async def _call(self, name: str, case: Case) -> Any:
-        response = self._stages[name].run.remote(Work(self.plan, case))
+    async def _call(self, name: str, work: Work) -> Case:
+        response = self._deployments[name].run.remote(work)
         try:
             result = await response
         except asyncio.CancelledError:

@@ -6,7 +6,6 @@ from precofact.recipes.schema import Settings
 
 MAX_BODY_BYTES = 8 * 2**20
 MAX_BATCH_RECORDS = 64
-READER = "Reader"  # members' names are in lower case
 
 
 class Scaling(Settings):
@@ -32,7 +31,7 @@ class ServiceSettings(Settings):
     max_pending_records: int = Field(default=MAX_BATCH_RECORDS, ge=MAX_BATCH_RECORDS)
     ingress_replicas: PositiveInt = 1
     scaling: Scaling = Scaling()
-    deployments: dict[str, Scaling] = {}  # `Reader` or a member's name → its own overrides
+    deployments: dict[str, Scaling] = {}  # by name, each one's own overrides
 
     def scaling_of(self, name: str) -> Scaling:
         own = self.deployments.get(name, Scaling())

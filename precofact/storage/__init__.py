@@ -18,6 +18,7 @@ import pyarrow.fs as pafs
 from precofact.errors import PrecofactError
 
 _S3 = "s3://"
+SHIPPED = "shipped://"  # weights in the package, which each worker has in a place of its own
 
 
 def is_remote(path: str) -> bool:
@@ -27,7 +28,9 @@ def is_remote(path: str) -> bool:
 def absolute(path: str | os.PathLike[str]) -> str:
     """The same place for every process, whatever its working directory."""
     path = os.fspath(path)
-    return path.rstrip("/") if is_remote(path) else os.path.abspath(os.path.expanduser(path))
+    if path.startswith((_S3, SHIPPED)):
+        return path.rstrip("/")
+    return os.path.abspath(os.path.expanduser(path))
 
 
 def cache_folder(name: str) -> Path:
@@ -46,6 +49,8 @@ def locate(path: str) -> tuple[pafs.FileSystem, str]:
     if is_remote(path):
         key = absolute(path).removeprefix(_S3)
         return _s3(key.split("/")[0], os.environ.get("AWS_ENDPOINT_URL")), key
+    if path.startswith(SHIPPED):
+        path = str(Path(__file__).parents[1] / "weights" / path.removeprefix(SHIPPED))
     if "://" in path:
         raise PrecofactError(f"{path}: only local paths and s3:// addresses are supported here")
     return pafs.LocalFileSystem(), absolute(path)

@@ -41,11 +41,13 @@ def training_steps(job: TrainingJob, feed: Feed, done: int) -> Iterator[list[Exa
     return islice(steps, skip, skip + job.total_steps - done)
 
 
-def deal(examples: Sequence[Example], rank: int, ranks: int, token_budget: int) -> list[list[int]]:
+def micro_batches_of_rank(
+    examples: Sequence[Example], rank: int, ranks: int, token_budget: int
+) -> list[list[int]]:
     """This rank's micro-batches, as indices. Every rank gets as many, so some may be empty."""
     by_length = sorted(range(len(examples)), key=lambda index: -examples[index]["length"])
-    hands = []
+    by_rank = []
     for share in (by_length[r::ranks] for r in range(ranks)):
         batches = batch_by_length([examples[index]["length"] for index in share], token_budget)
-        hands.append([[share[i] for i in batch] for batch in batches])
-    return hands[rank] + [[]] * (max(map(len, hands)) - len(hands[rank]))
+        by_rank.append([[share[i] for i in batch] for batch in batches])
+    return by_rank[rank] + [[]] * (max(map(len, by_rank)) - len(by_rank[rank]))

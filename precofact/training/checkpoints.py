@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from precofact import storage
 from precofact.errors import PrecofactError
 from precofact.recipes import schema
-from precofact.training.engine import together, trained_weights
+from precofact.training.engine import failing_together, trained_weights
 from precofact.training.job import History
 
 _TAG = "deepspeed"
@@ -36,7 +36,7 @@ class State(BaseModel):
 
 def save_weights(engine: Any, path: str) -> None:
     weights = trained_weights(engine)
-    with together():
+    with failing_together():
         if dist.get_rank() == 0:
             with storage.replacing(path) as draft:
                 draft.write_bytes(safetensors.torch.save(weights))
@@ -71,10 +71,10 @@ class Checkpoints:
         folder = self.at(history.step)
         with tempfile.TemporaryDirectory() as local:
             engine.save_checkpoint(local, _TAG, save_latest=False, exclude_frozen_parameters=True)
-            with together():
+            with failing_together():
                 storage.copy_folder(local, folder)
         save_weights(engine, f"{folder}/weights.safetensors")
-        with together():
+        with failing_together():
             if dist.get_rank() == 0:
                 storage.write_text(f"{folder}/state.json", state.model_dump_json())
                 needed = {folder, self.best_at(history.best_step) if history.validations else ""}
@@ -84,6 +84,6 @@ class Checkpoints:
 
     def load_optimizer(self, engine: Any, step: int) -> None:
         with tempfile.TemporaryDirectory() as local:
-            with together():
+            with failing_together():
                 storage.copy_folder(f"{self.at(step)}/{_TAG}", f"{local}/{_TAG}")
             engine.load_checkpoint(local, _TAG, load_module_strict=False)

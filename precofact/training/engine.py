@@ -11,6 +11,7 @@ import torch
 import torch.distributed as dist
 
 from precofact.encoders import linear
+from precofact.encoders.adapters import Adapter
 from precofact.encoders.encoder import speed_up_deberta
 from precofact.errors import PrecofactError
 from precofact.recipes import schema
@@ -20,7 +21,7 @@ _BUCKET_ELEMENTS = 25_000_000  # DeepSpeed's default reserves 2 GB, whatever the
 
 
 @contextmanager
-def together() -> Iterator[None]:
+def failing_together() -> Iterator[None]:
     """If one rank fails in this block, all raise its error, and none is left waiting for it."""
     fault = None
     try:
@@ -42,7 +43,22 @@ def build_model(job: TrainingJob) -> Any:
         return model
     if settings.freeze_embeddings:
         model.get_input_embeddings().requires_grad_(False)
+    if settings.top_layers:
+        _freeze_below(model, settings.top_layers)
     return _with_lora(model, settings.lora_rank) if settings.lora_rank else model
+
+
+def _freeze_below(model: Any, top_layers: int) -> None:
+    """The backward pass then ends where the trained layers do."""
+    depth = model.config.num_hidden_layers
+    layers = next(
+        module
+        for module in model.base_model.modules()
+        if isinstance(module, torch.nn.ModuleList) and len(module) == depth
+    )
+    for name, parameter in model.base_model.named_parameters():
+        parameter.requires_grad_("pooler" in name)
+    layers[-top_layers:].requires_grad_(True)
 
 
 def _with_lora(model: Any, rank: int) -> Any:
@@ -52,12 +68,27 @@ def _with_lora(model: Any, rank: int) -> Any:
         return name.startswith(f"{model.base_model_prefix}.") and "pooler" not in name
 
     head = [parameter for name, parameter in model.named_parameters() if not in_body(name)]
-    targets = [name for name in linear.linear_layers(model) if in_body(name)]
+    targets = [
+        name
+        for name, layer in linear.linear_layers(model).items()
+        if in_body(name) and layer.weight.requires_grad
+    ]
     config = peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets)
     adapted = peft.get_peft_model(model, config)
     for parameter in head:
         parameter.requires_grad_(True)
     return adapted
+
+
+def adapter_of(model: Any) -> Adapter:
+    """What LoRA and the head hold, under the stock model's names."""
+    stock, adapter = model.get_base_model(), {}
+    for name, layer in stock.named_modules():
+        if hasattr(layer, "lora_A"):
+            adapter[f"{name}.down"] = layer.lora_A["default"].weight
+            adapter[f"{name}.up"] = layer.lora_B["default"].weight * layer.scaling["default"]
+    head = {n: p for n, p in stock.named_parameters() if p.requires_grad and "lora_" not in n}
+    return adapter | head
 
 
 def start_engine(model: Any, settings: schema.Training) -> Any:

@@ -33,6 +33,14 @@ class Task(Protocol):
 
     def metrics(self, examples: Sequence[Example], outputs: Sequence[Any]) -> Metrics: ...
 
+    def starts_usable(self) -> bool:
+        """Whether the model does the task before it is trained."""
+        return False
+
+    def starting_adapter(self) -> "dict[str, torch.Tensor] | None":
+        """The adapter that `build_model` merges in, perhaps empty. None if it can take none."""
+        return None
+
     def export(self, model: Any, folder: str) -> None: ...
 
 
@@ -44,6 +52,7 @@ class TrainingJob:
     shards: dict[str, list[Shard]]  # "train" and "validation"
     examples: int  # in "train"
     folder: str
+    score_start: bool = False  # validate at step 0 too, and keep that model if it is the best
 
     @property
     def steps_per_epoch(self) -> int:
@@ -76,6 +85,12 @@ class History(BaseModel):
     @property
     def best(self) -> Metrics:
         return self.validations[self.best_step]
+
+    @property
+    def scores(self) -> Metrics:
+        """The best, and beside them the score before training, if it was taken."""
+        start = self.validations.get(0)
+        return self.best | ({"untrained_score": start["score"]} if start else {})
 
 
 @dataclass(frozen=True)

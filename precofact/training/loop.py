@@ -12,11 +12,18 @@ import torch.distributed as dist
 from torch.utils.tensorboard import SummaryWriter
 
 from precofact import storage
+from precofact.encoders.adapters import write_adapter
 from precofact.errors import PrecofactError
 from precofact.files.writing import chunked
-from precofact.training.batches import deal, training_steps
+from precofact.training.batches import micro_batches_of_rank, training_steps
 from precofact.training.checkpoints import Checkpoints, Sharding, State, load_weights, save_weights
-from precofact.training.engine import build_model, learning_rate, start_engine, together
+from precofact.training.engine import (
+    adapter_of,
+    build_model,
+    failing_together,
+    learning_rate,
+    start_engine,
+)
 from precofact.training.job import Event, Example, Feed, History, Metrics, TrainingJob
 
 _VALIDATION_ROWS = 256  # held in memory at once
@@ -28,7 +35,16 @@ def fit(job: TrainingJob, feed: Feed, on_event: Callable[[Event], None]) -> None
     tell = on_event if dist.get_rank() == 0 else lambda _: None
     engine, history = _resume(job, checkpoints, tell)
 
+    def validate() -> None:
+        step = history.step
+        history.validations[step] = _validate(job, engine, feed)
+        if history.best_step == step:
+            save_weights(engine, checkpoints.best_at(step))
+        tell(Event(step, validation=history.validations[step]))
+
     with _tensorboard(job, history) as publish:
+        if job.score_start and history.step == 0:
+            validate()
         for examples in training_steps(job, feed, history.step):
             started = time.perf_counter()
             history.losses.append(train_step(job, engine, examples, history.step))
@@ -40,10 +56,7 @@ def fit(job: TrainingJob, feed: Feed, on_event: Callable[[Event], None]) -> None
             every = settings.validate_every or job.steps_per_epoch
             validating = last or step % job.steps_per_epoch == 0 or step % every == 0
             if validating:
-                history.validations[step] = _validate(job, engine, feed)
-                if history.best_step == step:
-                    save_weights(engine, checkpoints.best_at(step))
-                tell(Event(step, validation=history.validations[step]))
+                validate()
                 stale = sum(later > history.best_step for later in history.validations)
                 if not last and stale == settings.patience:
                     tell(Event(step, notice=f"no gain in {stale} validations; stopping early"))
@@ -53,7 +66,7 @@ def fit(job: TrainingJob, feed: Feed, on_event: Callable[[Event], None]) -> None
             publish()
 
     engine.destroy()
-    with together():
+    with failing_together():
         if dist.get_rank() == 0:
             _export(job, checkpoints, history)
 
@@ -61,7 +74,7 @@ def fit(job: TrainingJob, feed: Feed, on_event: Callable[[Event], None]) -> None
 def _resume(
     job: TrainingJob, checkpoints: Checkpoints, tell: Callable[[Event], None]
 ) -> tuple[Any, History]:
-    with together():
+    with failing_together():
         model = build_model(job)
         if state := checkpoints.latest():
             load_weights(model, f"{checkpoints.at(state.history.step)}/weights.safetensors")
@@ -87,12 +100,12 @@ def _micro_batches(
     # A rank with nothing to do still makes a pass, as its peers' collectives wait for one.
     filler = [min(examples, key=lambda example: example["length"])]
     budget = job.settings.micro_batch_tokens
-    for indices in deal(examples, dist.get_rank(), dist.get_world_size(), budget):
+    for indices in micro_batches_of_rank(examples, dist.get_rank(), dist.get_world_size(), budget):
         yield indices, [examples[index] for index in indices] or filler
 
 
 def train_step(job: TrainingJob, engine: Any, examples: Sequence[Example], done: int) -> float:
-    """One update from the weighted mean loss of `examples`, however they are dealt out."""
+    """One update from the weighted mean loss of `examples`, however the ranks share them."""
     engine.train()
     torch.manual_seed(hash((job.seed, done, dist.get_rank())) % 2**63)  # dropout repeats on resume
     for group in engine.optimizer.param_groups:
@@ -172,10 +185,12 @@ def _tensorboard(job: TrainingJob, history: History) -> Iterator[Callable[[], No
 def _export(job: TrainingJob, checkpoints: Checkpoints, history: History) -> None:
     model = build_model(job)  # a stock one, with no hooks or shards
     load_weights(model, checkpoints.best_at(history.best_step))
-    if hasattr(model, "merge_and_unload"):
-        model = model.merge_and_unload()
     with tempfile.TemporaryDirectory() as local:
-        job.task.export(model, local)
+        adapted, earlier = hasattr(model, "peft_config"), job.task.starting_adapter()
+        if job.settings.save_adapter and adapted and earlier is not None:
+            write_adapter(adapter_of(model), earlier, local)
+        else:
+            job.task.export(model.merge_and_unload() if adapted else model, local)
         storage.copy_folder(local, f"{job.folder}/model")
     storage.write_text(f"{job.folder}/history.json", history.model_dump_json())
     storage.remove(checkpoints.folder)

@@ -6,6 +6,7 @@ from precofact import recipes
 from precofact.bundle import Bundle
 from precofact.recipes import schema
 
+_SHOWN = ("accuracy", "bleu", "f1", "untrained_score")
 _LIMITS = """\
 ## Limits
 
@@ -31,14 +32,15 @@ def model_card(bundle: Bundle, started_from: schema.Recipe) -> str:
         "It tells whether evidence supports, refutes or is neutral on a claim.\n",
         "    precofact verify claims.jsonl -o verdicts.jsonl --model THIS_FOLDER\n",
         "Classifiers and the reader under `models/` also load with `from_pretrained`. "
-        "A classifier takes the evidence first and the claim second.\n",
+        "A classifier takes the evidence first and the claim second. A folder that ends in "
+        "`-adapter` holds only what training changed in a checkpoint.\n",
         "## Models\n",
         "| Part | Kind | Started from | Validation |",
         "|---|---|---|---|",
     ]
     for name, part in parts.items():
         scores = bundle.validation.get(name, {})
-        shown = [f"{key} {scores[key]:.3f}" for key in ("accuracy", "bleu", "f1") if key in scores]
+        shown = [f"{key} {scores[key]:.3f}" for key in _SHOWN if key in scores]
         origin = part.model if part.model in on_hub else part.model.rpartition("/")[2]
         lines.append(f"| {name} | {part.kind} | `{origin}` | {', '.join(shown) or 'not trained'} |")
     lines += [f"\nThe verdict uses: {', '.join(bundle.members)}.\n", "## Data\n"]

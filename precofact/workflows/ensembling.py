@@ -11,10 +11,10 @@ from precofact.ensemble.selection import Selection, TunedEnsemble, select_ensemb
 from precofact.ensemble.trials import Problem, Trial
 from precofact.errors import PrecofactError
 from precofact.evaluation.rows import Joined, join, read_by_id
-from precofact.files.reading import Reading
+from precofact.files.reading import RecordReader
 from precofact.progress import log
 from precofact.recipes import schema
-from precofact.storage.locks import exclusive
+from precofact.storage.work import beside, work_folder
 from precofact.workflows.runner import settings_key
 
 _TRIALS = TypeAdapter(list[Trial])
@@ -68,15 +68,15 @@ def tune_from_files(
     settings: schema.Search,
     seed: int,
     output: str,
-    reading: Reading,
+    files: RecordReader,
 ) -> TunedEnsemble:
-    truth = read_by_id(gold, reading, gold=True)
+    files.outputs.append(output)
+    truth = read_by_id(gold, files, gold=True)
     joined = {
-        name: join(truth, read_by_id(path, Reading(), gold=False), path)
+        name: join(truth, read_by_id(path, RecordReader(outputs=[output]), gold=False), path)
         for name, path in members.items()
     }
-    work = f"{storage.absolute(output)}.work"
-    with exclusive(work):
+    with work_folder(beside(output)) as work:
         tuned = tune_ensemble(searcher, joined, settings, seed, work).ensemble
         storage.write_json(output, tuned.model_dump(mode="json"))
     storage.remove(work)

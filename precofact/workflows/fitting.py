@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from precofact import storage
@@ -38,7 +38,7 @@ def for_each_split(splits: Splits, stage: Callable[[list[Shard]], list[Shard]]) 
 
 
 @dataclass
-class Workshop:
+class Trainer:
     """Where one recipe's models are trained."""
 
     runner: Runner
@@ -46,6 +46,7 @@ class Workshop:
     work: str
     on_event: Callable[[Event], None] = lambda _: None
     subfolder: str = "training"
+    keep_better: bool = True  # whether the model as it starts competes with the checkpoints
     histories: dict[str, History] = field(default_factory=dict)
 
     def store(self, split: str, rows: Iterable[Row]) -> list[Shard]:
@@ -54,7 +55,7 @@ class Workshop:
             random.Random(self.recipe.seed).shuffle(rows)
         return write_shards(rows, f"{self.work}/input")
 
-    def fit_reader(self, records: dict[str, list[Record]]) -> schema.Reader:
+    def fit_reader(self, records: dict[str, list[Record]], name: str = "reader") -> schema.Reader:
         from precofact.training.tasks.reader import DECODING_CHOICES, ReaderTask, questions_of
 
         settings = self.recipe.reader
@@ -76,16 +77,15 @@ class Workshop:
             kept = (q for q in questions if not (q["lost"] and split == "train"))
             splits[split] = self.store(split, (q | {"training": split == "train"} for q in kept))
         task = ReaderTask(settings)
-        model = self._fit(
-            "reader", task, settings, splits, Step(lambda: task.encode, uses_model=False)
-        )
-        tuned = {key: self.histories["reader"].best[key] for key in DECODING_CHOICES}
+        model = self._fit(name, task, settings, splits, Step(lambda: task.encode, uses_model=False))
+        tuned = {key: self.histories[name].best[key] for key in DECODING_CHOICES}
         return schema.Reader.model_validate(
             settings.model_dump(exclude={"training"}) | tuned | {"model": model}
         )
 
     def fit_member(self, name: str, splits: Splits) -> schema.Member:
         """The member's settings, now pointing at what was trained."""
+        from precofact.encoders.adapters import ADAPTER_FILE
         from precofact.training.tasks.classifier import ClassifierTask
         from precofact.training.tasks.fakenet import FakeNetTask
 
@@ -94,9 +94,12 @@ class Workshop:
         weights = self._class_weights(settings, splits["train"])
         if isinstance(settings, schema.Classifier):
             classifier = ClassifierTask(settings, weights)
-            step = Step(lambda: classifier.encode, uses_model=False)
+            step = Step(lambda: classifier.encode, uses_model=bool(settings.meaning))
             model = self._fit(name, classifier, settings, splits, step)
-            return settings.model_copy(update={"model": model})
+            if storage.exists(f"{model}/{ADAPTER_FILE}"):
+                learned = self.histories[name].best_step > 0
+                return settings.model_copy(update={"adapter": model} if learned else {})
+            return settings.model_copy(update={"model": model, "adapter": None})
         scaler = Scaler()
         if settings.use_features:
             features = ([row[name] for name in NAMES] for row in read_shards(splits["train"]))
@@ -146,8 +149,11 @@ class Workshop:
             if cut := sum(sum(shard.column("claim_cut")) for shard in chain(*examples.values())):
                 log.warning("%s: %d claims are longer than it reads, and are cut", name, cut)
             count = sum(len(shard.column("length")) for shard in examples["train"])
-            self._run(name, TrainingJob(task, training, self.recipe.seed, examples, count, folder))
+            job = TrainingJob(task, training, self.recipe.seed, examples, count, folder)
+            self._run(name, replace(job, score_start=self.keep_better and task.starts_usable()))
         self.histories[name] = History.model_validate(storage.read_json(f"{folder}/history.json"))
+        if self.histories[name].best_step == 0:
+            log.warning("%s: training did not beat the model as it started, so that is kept", name)
         return f"{folder}/model"
 
     def _run(self, name: str, job: TrainingJob) -> None:

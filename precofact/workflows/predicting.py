@@ -1,48 +1,44 @@
-"""The members' predictions on validation rows, in the form that scoring reads."""
+"""The members' predictions on labelled rows, in the form that scoring reads."""
 
 from collections.abc import Iterable
-from functools import partial
 
+from precofact.bundle import Bundle
+from precofact.cases import Case
 from precofact.ensemble.selection import Selection
 from precofact.evaluation.rows import Joined, ScoredRow
+from precofact.flow.review import with_odds
+from precofact.flow.stages import stages_for
 from precofact.recipes import schema
-from precofact.records import LABELS, Case, Record, Row
+from precofact.records import LABELS, Record, Row
 from precofact.storage.shards import Shard, read_shards
-from precofact.workflows.fitting import Workshop
-from precofact.workflows.runner import Step, Transform, settings_key
+from precofact.workflows.runner import Runner, settings_key
+from precofact.workflows.steps import steps_of
+
+_KEPT = {"id", "claim_answer", "evidence_answer", "aspects", "review_reasons"}
 
 
-def _predictor(recipe: schema.Recipe) -> Transform:
-    from precofact.models.members import load_member
-
-    members = {name: load_member(m, recipe.features, False) for name, m in recipe.members.items()}
-
-    def predict(rows: list[Row]) -> list[Row]:
-        cases = [Case.with_answers_of(Record.model_validate(row)) for row in rows]
-        opinions = {name: member(cases) for name, member in members.items()}
-        return [
-            row | {"opinions": {n: given[index].probabilities for n, given in opinions.items()}}
-            for index, row in enumerate(rows)
-        ]
-
-    return predict
+def _opinions(case: Case) -> Row:
+    assert case.verdict
+    opinions = {name: opinion.probabilities for name, opinion in case.opinions.items()}
+    return case.verdict.model_dump(mode="json", include=_KEPT) | {"opinions": opinions}
 
 
-def predict_members(
-    workshop: Workshop, recipe: schema.Recipe, shards: list[Shard]
-) -> dict[str, list[Row]]:
-    """Each member's rows, as `evaluate` and `tune ensemble` read them."""
-    step, key = Step(partial(_predictor, recipe)), settings_key(recipe)
-    predicted = workshop.runner.map(
-        "Predicting", shards, [step], key, f"{workshop.work}/predictions"
-    )
-    # Gold answers that went through training untouched must not be scored as predictions.
-    kept = ["id"] if recipe.train_on_gold_answers else ["id", "claim_answer", "evidence_answer"]
-    rows: dict[str, list[Row]] = {name: [] for name in recipe.members}
-    for row in read_shards(predicted):
-        for name, probabilities in row["opinions"].items():
-            rows[name].append({key: row[key] for key in kept} | _verdict(probabilities))
-    return rows
+def predict(
+    runner: Runner, shards: list[Shard], bundle: Bundle, folder: str, answers: bool = True
+) -> list[Row]:
+    """For each record, what the flow found, with each member's own probabilities."""
+    steps = steps_of(stages_for(bundle, answers=answers), Case.of, _opinions)
+    key = settings_key(bundle.recipe, list(bundle.members), answers)
+    return list(read_shards(runner.map("Predicting", shards, steps, key, folder)))
+
+
+def member_rows(predicted: list[Row], name: str) -> list[Row]:
+    """As `evaluate` and `tune ensemble` read them."""
+    return [
+        {key: row[key] for key in ("id", "claim_answer", "evidence_answer")}
+        | _verdict(row["opinions"][name])
+        for row in predicted
+    ]
 
 
 def _verdict(probabilities: list[float] | None) -> Row:
@@ -50,12 +46,18 @@ def _verdict(probabilities: list[float] | None) -> Row:
     return {"label": named and max(named, key=named.__getitem__), "probabilities": named}
 
 
-def out_of_fold_rows(selection: Selection, answers: list[Row]) -> list[Row]:
-    threshold = selection.ensemble.review_below
-    return [
-        row | _verdict(probabilities) | {"needs_review": max(probabilities) < threshold}
-        for row, probabilities in zip(answers, selection.out_of_fold.tolist(), strict=True)
-    ]
+def out_of_fold_rows(
+    selection: Selection, predicted: list[Row], recipe: schema.Recipe
+) -> list[Row]:
+    """Each row's verdict under an ensemble that was chosen without it."""
+    rows = []
+    for row, odds, below in zip(
+        predicted, selection.out_of_fold.tolist(), selection.review_below, strict=True
+    ):
+        statuses = [aspect["status"] for aspect in row["aspects"]]
+        reasons = with_odds(row["review_reasons"], statuses, odds, below, recipe.review_on)
+        rows.append(row | _verdict(odds) | {"needs_review": bool(reasons)})
+    return rows
 
 
 def pair_up(gold: Iterable[Record], predicted: Iterable[Row]) -> Joined:

@@ -1,81 +1,57 @@
-"""Stages that add to a record's row: its predicted answers, and its features."""
+"""Runs the stages before the members, and keeps what they find in each record's row."""
 
-from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
+from precofact.cases import Case
 from precofact.features.names import NAMES
-from precofact.files.reading import Reading
+from precofact.files.reading import RecordReader
 from precofact.files.writing import write_rows
+from precofact.flow.stages import answer_stages, feature_stages
 from precofact.progress import log
 from precofact.recipes import schema
-from precofact.records import Case, Record, Row
+from precofact.records import Row
 from precofact.storage.shards import Shard, read_shards
-from precofact.workflows.runner import Runner, Step, Transform, settings_key
-from precofact.workflows.verifying import staged
+from precofact.workflows.batch import sharded_input
+from precofact.workflows.runner import Runner, settings_key
+from precofact.workflows.steps import steps_of
 
 
-def _adding(
-    compute: Callable[[Sequence[Case]], Sequence[dict[str, Any]]],
-    case_of: Callable[[Record], Case] = Case.with_answers_of,
-) -> Transform:
-    def transform(rows: list[Row]) -> list[Row]:
-        added = compute([case_of(Record.model_validate(row)) for row in rows])
-        return [row | fields for row, fields in zip(rows, added, strict=True)]
-
-    return transform
+def _with_features(case: Case) -> Row:
+    assert case.record
+    return case.record.to_row() | case.features
 
 
-def _answering(recipe: schema.Recipe) -> Transform:
-    from precofact.answering.explainer import Explainer
-
-    explainer = Explainer(recipe, fast=False)
-
-    def answers(cases: Sequence[Case]) -> list[Row]:
-        return [
-            {
-                "question": c.questions,
-                "claim_answer": c.claim_answers,
-                "evidence_answer": c.evidence_answers,
-            }
-            for c in explainer.answer(cases)
-        ]
-
-    return _adding(answers, Case.of)
-
-
-def _lexical() -> Transform:
-    from precofact.features.lexical import lexical_features
-
-    return _adding(lambda cases: list(map(lexical_features, cases)))
-
-
-def _semantic(settings: schema.Features) -> Transform:
-    from precofact.features.semantic import SemanticFeatures
-
-    return _adding(SemanticFeatures(settings))
+def _with_answers(case: Case, compared: bool) -> Row:
+    row = _with_features(case) | {
+        "question": case.questions,
+        "claim_answer": case.claim_answers,
+        "evidence_answer": case.evidence_answers,
+    }
+    return row | {"aspects": [a.model_dump() for a in case.aspects]} if compared else row
 
 
 def add_answers(
-    runner: Runner, shards: list[Shard], recipe: schema.Recipe, folder: str
+    runner: Runner, shards: list[Shard], recipe: schema.Recipe, compared: bool, folder: str
 ) -> list[Shard]:
     """The reader's answers take the place of any gold ones."""
-    key = settings_key(recipe.reader, recipe.questions)
-    return runner.map("Answering", shards, [Step(partial(_answering, recipe))], key, folder)
+    stages = answer_stages(recipe, compared)
+    steps = steps_of(stages, Case.of, partial(_with_answers, compared=compared))
+    key = settings_key(recipe.reader, recipe.questions, *[recipe.judge] * compared)
+    return runner.map("Answering", shards, steps, key, folder)
 
 
 def add_features(
     runner: Runner, shards: list[Shard], settings: schema.Features, folder: str
 ) -> list[Shard]:
-    steps = [Step(_lexical, uses_model=False), Step(partial(_semantic, settings))]
+    steps = steps_of(feature_stages(settings), Case.with_answers_of, _with_features)
     return runner.map("Features", shards, steps, settings_key(settings), folder)
 
 
 def extract_features(
-    runner: Runner, source: str, output: str, settings: schema.Features, reading: Reading
+    runner: Runner, source: str, output: str, settings: schema.Features, files: RecordReader
 ) -> None:
     """`precofact features`: the id, any label, and the 65 features of the rows as they are."""
-    with staged(source, output, reading) as (shards, folder):
+    with sharded_input(source, output, files) as (shards, folder):
         log.info("simcse is %s; mpnet is %s", settings.simcse, settings.mpnet)
         rows = read_shards(add_features(runner, shards, settings, folder))
         columns = ["id", "label", *NAMES]

@@ -10,12 +10,12 @@ from pydantic import BaseModel
 from precofact import recipes, storage
 from precofact.progress import log, progress_bar
 from precofact.recipes import schema
-from precofact.records import Row
 from precofact.storage import fingerprint
 from precofact.storage.shards import Shard, count_records
 from precofact.training.job import Event, TrainingJob
 
-Transform = Callable[[list[Row]], list[Row]]
+Transform = Callable[[list[Any]], list[Any]]  # rows go into the first, and come out of the last
+_MODEL_KEYS = ("model", "weights", "adapter", "meaning", "simcse", "mpnet")
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def settings_key(*settings: Any) -> str:
         if isinstance(value, dict):
             # How a model was trained is already in its files.
             return {k: stamp(v, k) for k, v in value.items() if k not in ("train", "training")}
-        names_model = key in ("model", "weights", "simcse", "mpnet") and isinstance(value, str)
+        names_model = key in _MODEL_KEYS and isinstance(value, str)
         return storage.stamp(value) if names_model and recipes.is_stored(value) else value
 
     return fingerprint(version("precofact"), *map(stamp, settings))

@@ -1,108 +1,105 @@
 """`precofact train`: one model, written as a bundle."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
-from precofact import storage
 from precofact.bundle import Bundle, check_replaceable, write_bundle
+from precofact.ensemble.calibration import assign_folds
 from precofact.errors import PrecofactError
-from precofact.files.reading import Reading
-from precofact.files.squad import read_answered
+from precofact.files.reading import RecordReader
+from precofact.flow.stages import needs_comparisons, needs_features
 from precofact.progress import log
 from precofact.recipes import schema
 from precofact.recipes.schema import Part
-from precofact.records import Record, Row
-from precofact.storage import fingerprint
+from precofact.records import Record
 from precofact.storage.locks import exclusive
+from precofact.storage.shards import Shard, read_shards
+from precofact.storage.work import beside
+from precofact.workflows.batch import save_skipped
 from precofact.workflows.card import model_card
-from precofact.workflows.fitting import Splits, Workshop, for_each_split
+from precofact.workflows.fitting import Splits, Trainer, for_each_split
 from precofact.workflows.preparing import add_answers, add_features
 from precofact.workflows.runner import Runner
-from precofact.workflows.verifying import save_skipped
+from precofact.workflows.splits import Data, linked_groups, training_row
 
 
-@dataclass(frozen=True)
-class Data:
-    """The train and validation records, checked and in memory."""
-
-    records: dict[str, list[Record]]
-
-    @classmethod
-    def read(cls, train: str, validation: str, reading: Reading, labelled: bool = True) -> "Data":
-        records = {}
-        for split, source in (("train", train), ("validation", validation)):
-            found = reading.records(source, True) if labelled else read_answered(source, reading)
-            records[split] = list(found)
-            if not records[split]:
-                raise PrecofactError(f"{source} has no valid rows")
-        data = cls(records)
-        if any(data.overlap):
-            log.warning(
-                "Of %d validation rows, %d are training rows too; %d share a claim with one, and "
-                "%d their evidence. Scores on them will flatter the model",
-                len(records["validation"]),
-                *data.overlap,
-            )
-        return data
-
-    @cached_property
-    def overlap(self) -> list[int]:
-        keys: list[Callable[[Record], Any]] = [
-            lambda record: (record.claim, record.documents),
-            lambda record: record.claim,
-            lambda record: record.documents,
-        ]
-        seen = [set(map(key, self.records["train"])) for key in keys]
-        validation = self.records["validation"]
-        return [
-            sum(key(r) in known for r in validation) for key, known in zip(keys, seen, strict=True)
-        ]
-
-    def described(self) -> dict[str, Any]:
-        described: dict[str, Any] = {
-            split: {
-                "rows": len(found),
-                "fingerprint": fingerprint(*(fingerprint(r.to_row()) for r in found)),
-            }
-            for split, found in self.records.items()
-        }
-        described["validation"]["also_in_train"] = self.overlap[0]
-        return described
-
-    def store(self, workshop: Workshop) -> Splits:
-        def row(record: Record) -> Row:
-            # Other columns have no bearing on training, so changing one must not restart it.
-            fields = record.model_dump(mode="json", include=set(Record.model_fields))
-            return fields | {"label": record.gold}
-
-        return {
-            split: workshop.store(split, map(row, found)) for split, found in self.records.items()
-        }
+def store(trainer: Trainer, data: Data) -> Splits:
+    return {
+        split: trainer.store(split, map(training_row, found))
+        for split, found in data.records.items()
+    }
 
 
-def prepare(workshop: Workshop, splits: Splits, members: Iterable[schema.Member]) -> Splits:
-    """Adds the answers and the features, if any of `members` reads them."""
-    runner, recipe, work = workshop.runner, workshop.recipe, workshop.work
-    members = list(members)
+def prepare(
+    trainer: Trainer,
+    data: Data,
+    members: Iterable[schema.Member],
+    untrained_reader: schema.Reader | None = None,
+) -> Splits:
+    """The rows with the answers and the features, if any of `members` reads them.
+
+    `untrained_reader` is where the recipe's reader started, if it has learned from these rows.
+    """
+    runner, recipe, work = trainer.runner, trainer.recipe, trainer.work
+    members, splits = list(members), store(trainer, data)
+    compared = needs_comparisons(members)
+    if compared and recipe.train_on_gold_answers:
+        raise PrecofactError("the layout `compared` needs the reader's answers, not gold ones")
+
+    def answered(shards: list[Shard]) -> list[Shard]:
+        return add_answers(runner, shards, recipe, compared, f"{work}/answers")
+
     if any(member.needs_answers for member in members) and not recipe.train_on_gold_answers:
-        splits = for_each_split(splits, lambda s: add_answers(runner, s, recipe, f"{work}/answers"))
-    if any(isinstance(member, schema.FakeNet) and member.use_features for member in members):
+        if untrained_reader:
+            splits = {
+                "train": _answered_out_of_sample(trainer, data, untrained_reader, compared),
+                "validation": answered(splits["validation"]),
+            }
+        else:
+            splits = for_each_split(splits, answered)
+    if needs_features(members):
         splits = for_each_split(
             splits, lambda s: add_features(runner, s, recipe.features, f"{work}/features")
         )
     return splits
 
 
+def _answered_out_of_sample(
+    trainer: Trainer, data: Data, reader: schema.Reader, compared: bool
+) -> list[Shard]:
+    """Each half of the training rows, answered by a reader that learned from the other half.
+
+    On rows that it has learned from, a reader answers better than it ever will again.
+    """
+    records, recipe = data.records["train"], trainer.recipe
+    halves: tuple[list[Record], list[Record]] = ([], [])
+    for record, half in zip(
+        records, assign_folds(linked_groups(records, 2), 2, recipe.seed), strict=True
+    ):
+        halves[half].append(record)
+    shards = []
+    for number, (own, other) in enumerate([halves, halves[::-1]], 1):
+        helper = replace(trainer, recipe=recipe.model_copy(update={"reader": reader}), histories={})
+        if any(any(record.claim_answer + record.evidence_answer) for record in other):
+            fitted = helper.fit_reader(data.records | {"train": other}, f"reader-half-{number}")
+            helper.recipe = recipe.model_copy(update={"reader": fitted})
+        rows = trainer.store("half", map(training_row, own))
+        shards += add_answers(
+            trainer.runner,
+            rows,
+            with_usable_reader(helper.recipe),
+            compared,
+            f"{trainer.work}/answers",
+        )
+    return trainer.store("train", read_shards(shards))
+
+
 def with_usable_reader(recipe: schema.Recipe) -> schema.Recipe:
     """A reader that is only a starting point for training cannot answer yet."""
-    from precofact.encoders.tokens import tokenizer_for
+    from precofact.answering.reader import can_answer
 
-    if not isinstance(recipe.reader, schema.Reader):
-        return recipe
-    architectures = tokenizer_for(recipe.reader.model).config.architectures or []
-    if any(name.endswith("ForQuestionAnswering") for name in architectures):
+    if not isinstance(recipe.reader, schema.Reader) or can_answer(recipe.reader):
         return recipe
     default = schema.Reader(always_answer=recipe.reader.always_answer)
     log.warning(
@@ -135,20 +132,22 @@ def check_trainable(runner: Runner, recipe: schema.Recipe, parts: Iterable[Any])
             runner.check(training)
 
 
-def fit_part(workshop: Workshop, data: Data, part: Part, name: str | None) -> schema.Recipe:
+def fit_part(trainer: Trainer, data: Data, part: Part, name: str | None) -> schema.Recipe:
     """A recipe that verifies with the newly trained model."""
-    recipe = workshop.recipe
+    recipe = trainer.recipe
     if part == "reader":
-        check_trainable(workshop.runner, recipe, [recipe.reader])
+        check_trainable(trainer.runner, recipe, [recipe.reader])
         # The recipe's own members may be waiting for training; its judge never is.
-        member = schema.Recipe().members["text"].model_copy(update={"model": recipe.judge.model})
-        reader = workshop.fit_reader(data.records)
+        judge = recipe.judge.model_dump(include={"model", "adapter", "glosses"})
+        policy = {"policy": "context"} if recipe.judge.glosses else {}
+        member = schema.Recipe().members["text"].model_copy(update=judge | policy)
+        reader = trainer.fit_reader(data.records)
         return recipe.model_copy(update={"reader": reader, "members": {"text": member}})
     name = choose_member(recipe, part, name)
-    check_trainable(workshop.runner, recipe, [recipe.members[name]])
-    workshop.recipe = recipe = with_usable_reader(recipe)
-    splits = prepare(workshop, data.store(workshop), [recipe.members[name]])
-    return recipe.model_copy(update={"members": {name: workshop.fit_member(name, splits)}})
+    check_trainable(trainer.runner, recipe, [recipe.members[name]])
+    trainer.recipe = recipe = with_usable_reader(recipe)
+    splits = prepare(trainer, data, [recipe.members[name]])
+    return recipe.model_copy(update={"members": {name: trainer.fit_member(name, splits)}})
 
 
 def train_bundle(
@@ -156,17 +155,18 @@ def train_bundle(
     part: Part,
     name: str | None,
     recipe: schema.Recipe,
-    sources: tuple[str, str],
+    sources: tuple[str, str | None],
     output: str,
-    reading: Reading,
+    files: RecordReader,
 ) -> Bundle:
     check_replaceable(output)
-    data = Data.read(*sources, reading, labelled=part != "reader")
-    workshop = Workshop(runner, recipe, f"{storage.absolute(output)}.work")
-    with exclusive(workshop.work):
-        save_skipped(reading, output)
-        trained = fit_part(workshop, data, part, name)
-        scores = {name: history.best for name, history in workshop.histories.items()}
+    files.outputs.append(output)
+    data = Data.read(*sources, files, part != "reader", recipe.seed)
+    trainer = Trainer(runner, recipe, beside(output))
+    with exclusive(trainer.work):
+        save_skipped(files, output)
+        trained = fit_part(trainer, data, part, name)
+        scores = {name: history.scores for name, history in trainer.histories.items()}
         bundle = replace(Bundle.untuned(trained), data=data.described(), validation=scores)
-        write_bundle(bundle, output, model_card(bundle, workshop.recipe))
+        write_bundle(bundle, output, model_card(bundle, trainer.recipe))
     return bundle

@@ -2,11 +2,11 @@ import pytest
 
 from precofact.answering.comparison import AnswerPair, plain_status
 from precofact.answering.parts import checkable_parts
-from precofact.answering.quantities import in_full
-from precofact.answering.questions import QuestionWriter, cloze_question, kind_of
+from precofact.answering.questions import QuestionWriter, cloze_question, fluent_question, kind_of
 from precofact.answering.reader import Answer
 from precofact.recipes.schema import Questions
 from precofact.records import Span
+from precofact.values.comparison import in_full
 
 CLAIM = (
     "Ana Lund sold more than 30 boats in Bergen on 3 May 2019 because prices rose. https://t.co/A1"
@@ -30,7 +30,20 @@ CLAIM = (
         ("after 43 reviews", "43", "agrees"),
         ("1987", "1991", "differs"),
         ("84 %", "168", None),
-        ("3 May 2019", "May 2019", None),
+        ("3 May 2019", "May 2019", "unanswered"),
+        ("7 miles", "7 km", "differs"),
+        ("7 km", "7,000 metres", "agrees"),
+        ("three hours", "180 minutes", "agrees"),
+        ("$40m", "£40m", "differs"),
+        ("$40m", "40 million dollars", "agrees"),
+        ("-12", "12", "differs"),
+        ("9 April 2021", "2021-04-09", "agrees"),
+        ("9 April 2021", "April 10, 2021", "differs"),
+        ("the 1960s", "1964", "agrees"),
+        ("a quarter of a million", "250,000", "agrees"),
+        ("Dakota", "North Dakota", "differs"),
+        ("New Mexico", "Mexico", "differs"),
+        ("South Korea", "North Korea", "differs"),
         ("guilty", "not guilty", None),
         ("Leeds", "Rotterdam", None),
     ],
@@ -58,6 +71,35 @@ def test_parts_and_their_questions():
         cloze_question(CLAIM, parts["Bergen"])
         == "Ana Lund sold more than 30 boats where on 3 May 2019 because prices rose?"
     )
+
+
+@pytest.mark.parametrize(
+    ("claim", "questions"),
+    [
+        (
+            "The Telby viaduct opened in 1902.",
+            ["The Telby viaduct opened when?", "Which viaduct opened in 1902?"],
+        ),
+        ("In 1902 Ida Moen left Oslo.", ["Ida Moen left Oslo when?"]),
+        ("It cost $9 million.", ["It cost how much?"]),
+    ],
+)
+def test_fluent_questions(claim, questions):
+    assert {fluent_question(claim, part) for part in checkable_parts(claim)} >= set(questions)
+
+
+@pytest.mark.parametrize(
+    ("claim", "part"),
+    [
+        ("Lack of vitamin B6 harms nerves.", "B6"),
+        ("It was rated 5.4/10 by critics.", "10"),
+        ("Cases of measles rose in 15 Bulgarian provinces.", "Bulgarian"),
+        ("Cases of measles rose in 15 Bulgarian provinces.", "Cases"),
+    ],
+)
+def test_a_piece_of_a_phrase_gets_no_question(claim, part):
+    [found] = [p for p in checkable_parts(claim) if claim[p.start : p.end] == part]
+    assert cloze_question(claim, found) and not fluent_question(claim, found)
 
 
 def test_the_rest_of_a_name_is_no_part():

@@ -5,7 +5,7 @@ import signal
 import pytest
 
 from precofact.storage.locks import exclusive
-from precofact.verifier import Verifier
+from precofact.storage.shards import Shard
 from tests.tiny import EXAMPLES, read_jsonl, write_jsonl
 
 
@@ -41,9 +41,44 @@ def test_a_bad_row_stops_before_any_model_loads_or_goes_to_a_side_file(
     assert read_jsonl(tmp_path / "out.jsonl.invalid.jsonl")[0]["content"] == {"claim": "a"}
 
 
+@pytest.fixture
+def batches(monkeypatch):
+    """The size of each batch of verdicts, of which the second is interrupted."""
+    write, sizes = Shard.write, []
+
+    def interrupted_once(self, rows):
+        sizes.append(len(rows))
+        if len(sizes) == 2:
+            raise KeyboardInterrupt
+        write(self, rows)
+
+    monkeypatch.setattr(Shard, "write", interrupted_once)
+    return sizes
+
+
+def test_a_run_into_its_input_folder_reads_neither_its_work_nor_its_output(
+    cli, tmp_path, rows, recipe_file, batches
+):
+    write_jsonl(tmp_path / "in.jsonl", [*rows, *rows, {"claim": "no evidence"}])
+    arguments = ["verify", tmp_path, "-o", tmp_path / "out.jsonl", "--model", recipe_file]
+    arguments += ["--no-answers", "--skip-invalid", "--set", "members.both=null"]
+    cli(*arguments, code=130)
+    for _ in range(2):
+        cli(*arguments)
+        assert len(read_jsonl(tmp_path / "out.jsonl")) == 2 * len(rows)
+        assert len(read_jsonl(tmp_path / "out.jsonl.invalid.jsonl")) == 1
+
+
+def test_a_files_name_as_evidence_is_text_with_a_warning(cli, tmp_path, recipe_file):
+    (notes := tmp_path / "notes.txt").write_text("It opened.")
+    printed = cli("verify", "--model", recipe_file, "--claim", "a", "--evidence", notes, "--json")
+    assert json.loads(printed.out)["evidence"] == str(notes)
+    assert "names a file" in printed.err
+
+
 @pytest.mark.parametrize(("again", "verified"), [([], 80), (["--no-answers"], 144)])
 def test_an_interrupted_run_keeps_its_rows_unless_settings_change(
-    cli, tmp_path, recipe_file, monkeypatch, again, verified
+    cli, tmp_path, recipe_file, batches, again, verified
 ):
     arguments = [
         "verify",
@@ -53,15 +88,6 @@ def test_an_interrupted_run_keeps_its_rows_unless_settings_change(
         "--model",
         recipe_file,
     ]
-    verify_many, batches = Verifier.verify_many, []
-
-    def interrupted_once(self, records):
-        batches.append(len(records))
-        if len(batches) == 2:
-            raise KeyboardInterrupt
-        return verify_many(self, records)
-
-    monkeypatch.setattr(Verifier, "verify_many", interrupted_once)
     cli(*arguments, code=130)
     cli(*arguments, *again)
     assert sum(batches[2:]) == verified

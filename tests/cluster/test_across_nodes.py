@@ -7,7 +7,7 @@ import pytest
 import requests
 
 from precofact import Verifier, storage
-from precofact.files.reading import Reading
+from precofact.files.reading import RecordReader
 from precofact.files.writing import write_rows
 from tests.servers import finished, free_port, kill_tree, running, wait_until
 from tests.tiny import EXAMPLES, read_jsonl
@@ -122,7 +122,7 @@ def test_the_pipeline_outlives_three_lost_nodes_and_its_bundle_is_served(
     assert "resuming after step" in (tmp_path / "log").read_text()
 
     work = f"{bucket}/run/work"
-    with_features = [record.id for record in Reading().records(f"{work}/features")]
+    with_features = [record.id for record in RecordReader().records(f"{work}/features")]
     assert sorted(map(str, with_features)) == sorted(
         str(r["id"]) for r in examples["train"] + examples["validation"]
     )

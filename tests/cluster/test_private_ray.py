@@ -106,6 +106,17 @@ def test_a_sweep_ranks_its_trials_and_outlives_a_failed_one(recipe_file, tmp_pat
     )
 
 
+def test_asha_ends_a_trial_that_falls_behind(recipe_file, rows, tmp_path):
+    few = write_jsonl(tmp_path / "few.jsonl", rows[:12])
+    space = {"member": "text", "choices": {"training.learning_rate": [1e-2, 1e-9]}}
+    (tmp_path / "space.yaml").write_text(yaml.safe_dump(space))
+    options = ["--recipe", recipe_file, "--space", tmp_path / "space.yaml", "-o", tmp_path]
+    options += ["--train", few, "--validation", few, "--set", "training.epochs=40"]
+    finished("precofact", "tune", "sweep", *options, "--set", "training.validate_every=1")
+    trials = json.loads((tmp_path / "trials.json").read_text())
+    assert [trial["outcome"] for trial in trials] == ["finished", "stopped early"]
+
+
 @pytest.mark.parametrize("kind", ["noise", "complementary"])
 def test_the_search_finds_a_real_gain_and_no_other(tmp_path, kind):
     problem, members = simulated.problem(kind), []

@@ -7,7 +7,8 @@ import pytest
 from precofact.ensemble import trials
 from precofact.ensemble.bootstrap import bootstrap_interval
 from precofact.ensemble.calibration import REVIEW_EVERYTHING, Confidence, fit_temperature
-from precofact.ensemble.formulas import Formula, soften
+from precofact.ensemble.formulas import Ensemble, Formula, normalise, soften
+from precofact.ensemble.head import Scores, calibrate
 from precofact.ensemble.selection import select_ensemble
 from precofact.recipes.schema import Search
 from precofact.records import LABELS
@@ -71,7 +72,33 @@ def test_rows_of_one_claim_stay_together_and_no_search_sees_its_own_fold():
     found = select_ensemble(problem, groups, search, Search(), 0).ensemble.findings
     assert all((mask[::3] == mask[1::3]).all() and (mask[::3] == mask[2::3]).all() for mask in seen)
     assert (sum(~mask for mask in seen) == 1).all()
-    assert not found.fell_back and found.cleared_error <= 0.1 and found.cleared > 0.5
+    assert not found.fell_back and found.cleared > 0.5
+
+
+def test_the_error_among_cleared_rows_holds_on_other_rows():
+    problem = simulated.problem("noise")
+    seen = np.arange(simulated.ROWS) < 500
+    tuned = select_ensemble(
+        problem.subset(seen), np.arange(500), from_starting_points, Search(), 0
+    ).ensemble
+    other = problem.subset(~seen)
+    scores = Scores.of(tuned(other.probabilities), other.gold, tuned.review_below)
+    assert scores.cleared_error == pytest.approx(0.1, abs=0.04) and 0.3 < scores.cleared < 0.9
+    assert scores.cleared_error == pytest.approx(tuned.findings.cleared_error, abs=0.04)
+
+
+@pytest.mark.parametrize("bias", [0, 3])
+def test_a_head_mends_a_bias_and_leaves_sound_labels_alone(bias):
+    problem = simulated.problem("noise")
+    odds = normalise(problem.probabilities["good"] * np.exp([0, bias, 0]))
+    start, groups = Ensemble(formula=Formula.mean(["m"])), np.arange(200)
+    found = calibrate(start, {"m": odds[:200]}, problem.gold[:200], groups, groups % 10, 0.1)
+    before, after = (
+        (each({"m": odds[200:]}).argmax(1) == problem.gold[200:]).mean()
+        for each in (start, found.ensemble)
+    )
+    assert after > before + 0.2 if bias else after >= before - 0.01
+    assert found.after.accuracy == pytest.approx(after, abs=0.07)
 
 
 def test_calibration_undoes_overconfidence():

@@ -2,8 +2,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from precofact.evidence.selection import Evidence, first_characters, join_passages
+from precofact.evidence.selection import (
+    CACHE_BYTES,
+    Evidence,
+    evidence_of,
+    first_characters,
+    join_passages,
+)
 from precofact.evidence.sentences import MAX_SENTENCE_CHARACTERS, split_sentences
+from tests.tiny import peak_bytes
 
 TEXT = st.lists(
     st.sampled_from(["Dr. ", "é😀", "word ", ". ", "\n", "\r\n", "\xa0", "x" * 300, "A", "“", "?"]),
@@ -53,3 +60,16 @@ def test_a_restatement_is_read_but_filler_only_to_fill(fill):
     chosen = join_passages(Evidence((text,)).select("The bridge opened in 1987", 50, words, fill))
     assert "1991" in chosen
     assert ("Rain" in chosen) == fill
+
+
+def test_a_long_claim_against_short_lines_costs_no_more_than_a_short_one():
+    evidence = Evidence(("\n".join(f"W{n % 700}" for n in range(20_000)),))
+    evidence.select("W1", 50, words)  # indexes it
+    claim = " ".join(f"W{n}" for n in range(700))
+    assert peak_bytes(lambda: evidence.select(claim, 50, words)) < 2**24  # terms by lines is 224 MB
+
+
+def test_the_cache_is_bounded_by_size():
+    for number in range(8):
+        evidence_of((str(number) * 1_000_000,))
+    assert len(evidence_of.cache) <= 2 and evidence_of.cache.currsize <= CACHE_BYTES

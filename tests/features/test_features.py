@@ -2,11 +2,13 @@ import numpy as np
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from precofact.features.extraction import FeatureExtractor
+from precofact.cases import Case
 from precofact.features.lexical import count, lexical_features, tfidf_cosine
 from precofact.features.names import COUNTS, NAMES
 from precofact.features.scaling import Scaler
-from precofact.records import Case, Record
+from precofact.flow.stage import load_stages
+from precofact.flow.stages import feature_stages
+from precofact.records import Record
 
 
 def test_counts():
@@ -46,7 +48,11 @@ def test_tfidf_is_scikit_learns(rows):
 def test_a_record_alone_gets_the_features_it_gets_in_a_batch(recipe, rows):
     cases = [Case.with_answers_of(Record(**row)) for row in rows[:6]]
     cases += [Case("?", ('“a "' * 300_000,)), Case("a", ("b",), ["c?"], [""], [""])]
-    extract = FeatureExtractor(recipe.features)
+    advance = load_stages(feature_stages(recipe.features))
+
+    def extract(batch):
+        return np.array([[case.features[name] for name in NAMES] for case in advance(batch)])
+
     together = extract(cases)
     assert together.shape == (8, len(set(NAMES))) == (8, 65)
     assert np.isfinite(together).all()

@@ -1,22 +1,24 @@
 import gzip
 import json
+import zipfile
 
 import datasets
 import pytest
 
 from precofact import PrecofactError
 from precofact.files.columns import Dialect
-from precofact.files.reading import Reading
+from precofact.files.reading import RecordReader
 from precofact.files.squad import read_answered
 from precofact.files.writing import write_rows
-from tests.tiny import write_jsonl
+from precofact.storage.shards import write_shards
+from tests.tiny import peak_bytes, write_jsonl
 
 ROW = {"claim": "Zoë won.", "evidence": "Zoë came first; Al, second.", "label": "Support"}
 CLEAN = 'claim,evidence,label\nZoë won.,"Zoë came first; Al, second.",Support\n'
 
 
 def read(path, **dialect):
-    return list(Reading(Dialect(**dialect)).records(str(path)))
+    return list(RecordReader(Dialect(**dialect)).records(str(path)))
 
 
 def essentials(records):
@@ -118,7 +120,7 @@ def test_a_bad_row_is_named_or_set_aside(tmp_path, change, message):
     with pytest.raises(PrecofactError) as refusal:
         read(path)
     assert f"a.jsonl, row 2: {message}" in str(refusal.value)
-    reading = Reading(skip_invalid=True)
+    reading = RecordReader(skip_invalid=True)
     assert [record.id for record in reading.records(path)] == [1, 3]
     assert [(row["row"], row["content"]) for row in reading.skipped] == [(2, ROW | change)]
 
@@ -159,5 +161,124 @@ def test_squad(tmp_path):
     (tmp_path / "a.json").write_text(
         json.dumps({"data": [{"paragraphs": [{"context": "Al saw Al", "qas": qas}]}]})
     )
-    records = list(read_answered(str(tmp_path / "a.json"), Reading()))
+    records = list(read_answered(str(tmp_path / "a.json"), RecordReader()))
     assert [(r.evidence_answer, r.answer_start) for r in records] == [(["Al"], 7), ([""], 0)]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "['a b' \"c's\"]",
+        "['a b'\n \"c's\"]",
+        "[np.str_('a b'), np.str_(\"c's\")]",
+        '["a b", "c\\u0027s"]',
+    ],
+)
+def test_a_list_cell_as_any_library_spells_it(tmp_path, cell):
+    write_rows([{"claim": "x", "evidence": cell}], f"{tmp_path}/a.csv")
+    assert read(tmp_path / "a.csv")[0].documents == ("a b", "c's")
+
+
+@pytest.mark.parametrize("header", ["Claim #,Claim", "claim_,claim", "statement,Claim"])
+def test_the_exact_name_wins(tmp_path, header):
+    (tmp_path / "a.csv").write_text(f"{header},evidence\n7,It opened.,b\n")
+    assert read(tmp_path / "a.csv")[0].claim == "It opened."
+
+
+def test_two_columns_that_could_be_one_field_are_named(tmp_path):
+    path = write_jsonl(
+        tmp_path / "a.jsonl", [{"claim": "a", "context": "b", "retrieval_context": "c"}]
+    )
+    with pytest.raises(PrecofactError, match=r"'context' and 'retrieval_context'.*--column"):
+        list(RecordReader(skip_invalid=True).records(path))
+    assert read(path, columns={"evidence": "retrieval_context"})[0].evidence == "c"
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ['"open', "plain", "last"],
+        ['"open', "plain", 'ends so"'],
+        ['"Hi" she said', '"open', '"too'],
+    ],
+)
+def test_a_quotation_mark_in_unquoted_tsv_is_text(tmp_path, cells):
+    (tmp_path / "a.tsv").write_text("claim\tevidence\n" + "".join(f"x\t{c}\n" for c in cells))
+    assert [record.evidence for record in read(tmp_path / "a.tsv")] == cells
+
+
+def test_quoted_tsv_still_spans_lines(tmp_path):
+    (tmp_path / "a.tsv").write_text('claim\tevidence\nx\t"a\nb\tc\nd ""e"""\ny\tf\n')
+    assert [record.evidence for record in read(tmp_path / "a.tsv")] == ['a\nb\tc\nd "e"', "f"]
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "second"),
+    [
+        ("a.csv", CLEAN, CLEAN),
+        ("a.csv", CLEAN.rstrip(), CLEAN),
+        (
+            "a.csv",
+            CLEAN,
+            '"label","evidence","claim"\nSupport,"Zoë came first; Al, second.",Zoë won.',
+        ),
+        ("a.jsonl", json.dumps(ROW) + "\n", json.dumps(ROW)),
+    ],
+)
+def test_files_joined_with_their_byte_order_marks(tmp_path, name, first, second):
+    (tmp_path / name).write_text(f"\ufeff{first}\ufeff{second}")
+    assert essentials(read(tmp_path / name)) == [ROW, ROW]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "claim,evidence,\ntext,text,",
+        "claim,evidence,\n,Source 1,Source 2",
+        "claim,evidence,\n(one line),(pasted),",
+    ],
+)
+def test_a_header_of_two_rows_is_named(tmp_path, header):
+    (tmp_path / "a.csv").write_text(f"{header}\na,b,c\n")
+    with pytest.raises(PrecofactError, match="row 2: looks like a second row of the header"):
+        read(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize("label", [True, "False"])
+def test_true_and_false_get_the_option_to_use(tmp_path, label):
+    path = write_jsonl(tmp_path / "a.jsonl", [ROW | {"label": label}])
+    with pytest.raises(PrecofactError, match="--label True=Support --label False=Refute"):
+        read(path)
+    assert read(path, labels={"True": "Support", "False": "Refute"})[0].label
+
+
+@pytest.mark.parametrize("name", ["a.jsonl.gz", "a.json.gz", "a.csv.gz", "a.zip"])
+def test_what_unpacks_to_far_more_is_refused_early(tmp_path, name):
+    if name.endswith(".gz"):  # gzip files join end to end: this one holds 4 GB
+        (tmp_path / name).write_bytes(gzip.compress(b" " * 2**22) * 1000)
+    else:
+        with zipfile.ZipFile(tmp_path / name, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("answer.json", b" " * 2**26)
+
+    def refused():
+        with pytest.raises(PrecofactError, match="250 times its size"):
+            read(tmp_path / name)
+
+    assert peak_bytes(refused) < 2**27
+
+
+def test_a_huge_list_cell_is_refused_in_little_memory(tmp_path):
+    (tmp_path / "a.csv").write_text('claim,evidence\nx,"[' + "'a', " * 1_200_000 + ']"')
+
+    def refused():
+        with pytest.raises(PrecofactError, match="row 2: a cell lists more than 10,000"):
+            read(tmp_path / "a.csv")
+
+    assert peak_bytes(refused) < 2**27
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.csv", "a.jsonl.gz"])
+def test_rows_stream(tmp_path, name):
+    write_rows((ROW | {"evidence": f"{n} " * 2000} for n in range(2000)), f"{tmp_path}/{name}")
+    records = RecordReader().records(f"{tmp_path}/{name}")  # 18 MB in all
+    assert peak_bytes(lambda: write_shards((r.to_row() for r in records), str(tmp_path))) < 2**22

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from precofact.files.cells import from_cell, to_cell
-from precofact.files.reading import Reading
+from precofact.files.reading import RecordReader
 from precofact.files.writing import write_rows
 
 ROWS = [
@@ -24,7 +24,7 @@ ROWS = [
 @pytest.mark.parametrize("suffix", ["jsonl", "json", "jsonl.gz", "csv", "tsv.gz", "parquet", "zip"])
 def test_what_is_written_reads_back(tmp_path, suffix):
     write_rows(ROWS, path := f"{tmp_path}/out.{suffix}")
-    assert [r.model_dump(include=set(ROWS[0])) for r in Reading().records(path)] == ROWS
+    assert [r.model_dump(include=set(ROWS[0])) for r in RecordReader().records(path)] == ROWS
 
 
 @given(st.text("='+-@\t\r a"))
@@ -42,6 +42,11 @@ def test_a_column_that_comes_late_or_changes_type_is_kept(tmp_path):
     write_rows(rows, f"{tmp_path}/out.csv")
     with open(tmp_path / "out.csv", encoding="utf-8-sig") as file:
         assert list(csv.DictReader(file))[-1]["late"] == '{"k": [1]}'
+
+
+def test_a_long_number_is_not_rounded_to_fit_a_later_float(tmp_path):
+    write_rows([{"n": 2**60 + 1}] * 2000 + [{"n": 1.5}], f"{tmp_path}/out.parquet")
+    assert pq.read_table(tmp_path / "out.parquet")["n"][0].as_py() == str(2**60 + 1)
 
 
 def test_a_failure_leaves_the_old_file_and_nothing_else(tmp_path):

@@ -5,7 +5,7 @@ from precofact.recipes import SHIPPED, build_recipe, load_recipe, to_mapping
 from precofact.recipes.space import load_space
 
 
-@pytest.mark.parametrize("name", ["default", "small", "base", "long", "paper"])
+@pytest.mark.parametrize("name", ["default", "accurate", "stock", "small", "base", "long", "paper"])
 def test_shipped_recipes_load_and_survive_being_stored(name):
     recipe = load_recipe(name)
     assert to_mapping(build_recipe(to_mapping(recipe), {}, name)) == to_mapping(recipe)

@@ -119,6 +119,27 @@ def test_a_huge_record_holds_up_no_other(service):
         assert slow.result().ok
 
 
+def test_small_requests_are_served_beside_a_full_batch(service):
+    records = [RECORD | {"evidence": f"Who spoke on day {n}? " * 2000} for n in range(64)]
+    with ThreadPoolExecutor() as pool:
+        batch, statuses = pool.submit(service.post, "/v1/verify/batch", {"records": records}), []
+        while not batch.done():
+            statuses.append(service.post("/v1/verify", RECORD).status_code)
+    assert batch.result().ok and set(statuses) == {200} and len(statuses) > 2
+
+
+def test_stalled_uploads_block_no_one_and_are_timed_out(service):
+    uploads = [
+        http.client.HTTPConnection("127.0.0.1", service.port, timeout=60) for _ in range(150)
+    ]
+    for upload in uploads:
+        upload.request("POST", "/v1/verify", b"{", KEY | {"Content-Length": "99"})
+    assert service.post("/v1/verify", RECORD).ok
+    assert {upload.getresponse().status for upload in uploads} == {408}
+    for upload in uploads:
+        upload.close()
+
+
 def test_overload_is_shed_and_passes(service, rows):
     with ThreadPoolExecutor(8) as pool:
         replies = list(
@@ -183,6 +204,7 @@ def test_the_page_by_keyboard_on_a_phone(service):
             page.keyboard.press("Enter")
         verdict = response.value.json()
         expect(page.locator("#label")).to_have_text(verdict["label"])
+        expect(page.locator("#notes li")).to_have_count(len(verdict["review_reasons"]))
         expect(page.locator("progress")).to_have_count(3)
         assert page.locator(".document").all_text_contents() == ["First.", evidence]
         assert page.locator("#result img, #result b, #result i").count() == 0

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 import safetensors.torch
 import torch
@@ -13,11 +14,21 @@ from hypothesis import strategies as st
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from precofact import Verifier
+from precofact.bundle import open_bundle
+from precofact.encoders.tokens import tokenizer_for
 from precofact.evaluation.answers import token_f1
+from precofact.files.reading import RecordReader
+from precofact.storage.shards import read_shards
 from precofact.training import loop
-from precofact.training.batches import deal
+from precofact.training.batches import micro_batches_of_rank
 from precofact.training.tasks.common import class_weights
+from precofact.workflows import training
+from precofact.workflows.fitting import Trainer
+from precofact.workflows.runner import Runner
+from precofact.workflows.splits import Data
 from tests.tiny import EXAMPLES, NLI_LABELS, write_jsonl
+
+ADAPTER = ["training.lora_rank=2", "training.save_adapter=true", "training.top_layers=1"]
 
 
 @pytest.fixture
@@ -31,7 +42,8 @@ def train(cli, tmp_path, recipe_file):
         validation=EXAMPLES / "validation.jsonl",
     ):
         options = [word for override in overrides for word in ("--set", override)]
-        files = ["--train", data, "--validation", validation, "-o", tmp_path / output]
+        files = ["--train", data, "-o", tmp_path / output]
+        files += ["--validation", validation] if validation else []
         return cli(
             "train", part, "--no-ray", "--recipe", recipe_file, *files, *options, code=code
         ).err
@@ -51,7 +63,10 @@ def weights(folder):
     st.lists(st.integers(1, 99), min_size=1, max_size=20), st.integers(1, 4), st.integers(1, 300)
 )
 def test_ranks_make_equally_many_passes_over_each_row_once(lengths, ranks, budget):
-    hands = [deal([{"length": n} for n in lengths], rank, ranks, budget) for rank in range(ranks)]
+    hands = [
+        micro_batches_of_rank([{"length": n} for n in lengths], rank, ranks, budget)
+        for rank in range(ranks)
+    ]
     assert len({len(hand) for hand in hands}) == 1
     assert Counter(i for hand in hands for batch in hand for i in batch) == Counter(
         range(len(lengths))
@@ -85,7 +100,14 @@ def test_class_weights_even_out_the_labels_that_occur():
                 "training.offload=true",
             ],
         ),
-        ("fakenet", "fakenet", []),
+        ("classifier", "text", ["members.text.layout=compared"]),
+        (
+            "classifier",
+            "text",
+            [*ADAPTER, "members.text.policy=context", "members.text.glosses=true"],
+        ),
+        ("classifier", "text", [*ADAPTER, "members.text.model={bert}"]),
+        ("fakenet", "fakenet", ADAPTER),
         ("fakenet", "fakenet", ["members.fakenet.use_features=false", "training.zero_stage=3"]),
     ],
 )
@@ -125,8 +147,93 @@ def test_it_learns_two_labels_in_bf16_keeps_its_head_and_logs(train, tiny, tmp_p
     losses = [event.value for event in EventAccumulator(str(logs)).Reload().Scalars("train/loss")]
     assert losses[-1] < losses[0] / 2
     assert (
-        "| text | classifier | `nli` | accuracy 1.000 |" in (tmp_path / "out/README.md").read_text()
+        "| text | classifier | `nli` | accuracy 1.000, " in (tmp_path / "out/README.md").read_text()
     )
+
+
+def test_an_adapter_goes_on_from_another_and_leaves_the_lower_layers(train, tmp_path, rows):
+    few = write_jsonl(tmp_path / "few.jsonl", rows[:12])
+    settings, losses = [*ADAPTER, "training.epochs=8", "training.learning_rate=1e-2"], []
+    for output, rank in (("first", 2), ("second", 4)):
+        train("classifier", *settings, data=few, validation=few, output=output)
+        folder = tmp_path / output / "models/members/text-adapter"
+        adapter = safetensors.torch.load_file(folder / "adapter.safetensors")
+        assert {len(t) for name, t in adapter.items() if name.endswith(".down")} == {rank}
+        assert not any("layer.0" in name for name in adapter)
+        verdicts = Verifier.load(tmp_path / output).verify_many(rows[:12])
+        losses.append(np.mean([-np.log(v.probabilities[v.gold_label]) for v in verdicts]))
+        assert losses[-1] == pytest.approx(
+            validation_of(tmp_path / output, "text")["loss"], abs=0.01
+        )
+        settings.append(f"members.text.adapter={folder}")
+    assert losses[1] < losses[0]
+
+
+def test_a_model_that_training_made_worse_is_not_kept(train, tiny, tmp_path, rows, recipe_file):
+    verifier = Verifier(open_bundle(recipe_file, ["members.both=null"]))
+    agreed = [
+        row | {"label": v.label} for row, v in zip(rows, verifier.verify_many(rows), strict=True)
+    ]
+    wrong = [row | {"label": "Refute" if row["label"] != "Refute" else "Support"} for row in agreed]
+    printed = train(
+        "classifier",
+        "training.learning_rate=1e-2",
+        data=write_jsonl(tmp_path / "wrong.jsonl", wrong),
+        validation=write_jsonl(tmp_path / "agreed.jsonl", agreed),
+    )
+    assert "did not beat the model as it started" in printed
+    assert validation_of(tmp_path / "out", "text")["untrained_score"] == 1
+    stock = safetensors.torch.load_file(f"{tiny['nli']}/model.safetensors")
+    torch.testing.assert_close(weights(tmp_path / "out"), stock)
+
+
+def test_validation_rows_are_set_aside_with_their_evidence(train, tmp_path):
+    assert "Setting aside" in train("classifier", validation=None)
+    splits = Data.read(str(EXAMPLES / "train.jsonl"), None, RecordReader())
+    assert splits.overlap == [0, 0, 0] and 20 < len(splits.records["validation"]) < 40
+    assert validation_of(tmp_path / "out", "text")["examples"] == len(splits.records["validation"])
+
+
+def test_soft_labels_are_what_is_learned(train, tiny, tmp_path):
+    row = {"claim": "a", "evidence": "b", "soft_label": {"Support": 0.7, "Refute": 0.3}}
+    data = write_jsonl(tmp_path / "soft.jsonl", [row] * 16)
+    settings = ["training.epochs=30", "training.learning_rate=3e-3", "training.dropout=0"]
+    train("classifier", *settings, data=data, validation=data)
+    odds = Verifier.load(tmp_path / "out").verify("a", "b").probabilities
+    assert list(odds.values()) == pytest.approx([0.7, 0, 0.3], abs=0.06)
+
+
+@pytest.mark.parametrize("gold", [True, False])
+def test_members_train_on_gold_answers_only_if_asked(train, tiny, tmp_path, rows, gold):
+    data = write_jsonl(tmp_path / "a.jsonl", [r | {"claim_answer": ["~"]} for r in rows[:4]])
+    settings = ["members.text.layout=answers", f"train_on_gold_answers={gold}"]
+    train("classifier", *settings, data=data, validation=data)
+    marker = tokenizer_for(tiny["nli"]).ids("~")[0]
+    shards = (tmp_path / "out.work/examples").iterdir()
+    assert {marker in ids for s in shards for ids in pq.read_table(s)["ids"].to_pylist()} == {gold}
+
+
+def test_members_train_on_answers_from_a_reader_that_has_not_seen_the_row(
+    recipe, tmp_path, monkeypatch
+):
+    data = Data.read(str(EXAMPLES / "validation.jsonl"), None, RecordReader())
+    taught, answered = {}, []
+
+    def fit_reader(self, records, name):
+        reader = recipe.reader.model_copy(update={"stride": len(taught)})
+        taught[reader] = {record.claim for record in records["train"]}
+        return reader
+
+    def add_answers(runner, shards, recipe, *options):
+        answered.append((recipe.reader, {row["claim"] for row in read_shards(shards)}))
+        return shards
+
+    monkeypatch.setattr(Trainer, "fit_reader", fit_reader)
+    monkeypatch.setattr(training, "add_answers", add_answers)
+    trainer = Trainer(Runner(), recipe, str(tmp_path))
+    splits = training.prepare(trainer, data, [recipe.members["both"]], recipe.reader)
+    assert [bool(claims & taught[reader]) for reader, claims in answered[:2]] == [False, False]
+    assert len(list(read_shards(splits["train"]))) == len(data.records["train"])
 
 
 def test_it_stops_early(train):
@@ -136,7 +243,7 @@ def test_it_stops_early(train):
         "training.validate_every=1",
         "training.patience=2",
     )
-    assert "stopping early" in printed and "step 3:" in printed and "step 4:" not in printed
+    assert "stopping early" in printed and "step 2:" in printed and "step 3:" not in printed
 
 
 def test_the_reader_learns_and_its_tuned_decoding_is_served(train, tmp_path, rows):

@@ -9,14 +9,15 @@ import safetensors.torch
 import torch
 import torch.distributed as dist
 
-from precofact.files.reading import Reading
+from precofact.files.reading import RecordReader
 from precofact.recipes import load_recipe
 from precofact.storage.shards import read_shards
 from precofact.training.job import History
 from precofact.training.loop import fit
-from precofact.workflows.fitting import Workshop
+from precofact.workflows.fitting import Trainer
 from precofact.workflows.runner import Runner
-from precofact.workflows.training import Data, fit_part
+from precofact.workflows.splits import Data
+from precofact.workflows.training import fit_part
 from tests.tiny import write_jsonl
 
 pytestmark = pytest.mark.slow
@@ -39,10 +40,10 @@ class Keeping(Runner):
 def test_two_ranks_learn_what_one_does(recipe_file, tmp_path, rows):
     # 33 rows leave a last step of one row, so a rank goes without; so does validation's.
     train = write_jsonl(tmp_path / "train.jsonl", [r for r in rows if r["id"] % 9][:33])
-    data = Data.read(train, write_jsonl(tmp_path / "validation.jsonl", rows[-7:]), Reading())
+    data = Data.read(train, write_jsonl(tmp_path / "validation.jsonl", rows[-7:]), RecordReader())
     settings = ["epochs=2", "dropout=0", "class_weights=true", "micro_batch_tokens=300"]
     runner, recipe = Keeping(), load_recipe(recipe_file, [f"training.{s}" for s in settings])
-    fit_part(Workshop(runner, recipe, str(tmp_path)), data, "classifier", "text")
+    fit_part(Trainer(runner, recipe, str(tmp_path), keep_better=False), data, "classifier", "text")
     alone = runner.job
 
     def with_two(stage):

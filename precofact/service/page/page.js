@@ -21,6 +21,15 @@ const EXAMPLES = {
   },
 };
 
+const REASONS = {
+  unsure: "The model is unsure.",
+  sources_conflict: "The sources disagree: a straight underline supports the claim, and a wavy one refutes it.",
+  aspects_contradict: "The answers to the questions point the other way.",
+  not_english: "The text does not look like English, which is all that the models know.",
+  evidence_left_out: "More of the evidence bears on the claim than the model could read.",
+  member_warning: "A model could not read all of the claim, or gave no answer.",
+};
+
 function element(tag, properties, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
   node.append(...children);
@@ -60,8 +69,7 @@ function show(verdict) {
       element("div", {}, label, element("progress", { value, ariaLabel: label }), `${(100 * value).toFixed(1)}%`),
     ),
   );
-  const conflict = "The evidence conflicts: a straight underline supports the claim, and a wavy one refutes it.";
-  const notes = [...(verdict.conflict ? [conflict] : []), ...verdict.warnings];
+  const notes = [...verdict.review_reasons.map((reason) => REASONS[reason] ?? reason), ...verdict.warnings];
   $("notes").replaceChildren(...notes.map((note) => element("li", {}, note)));
 
   $("aspects").hidden = verdict.aspects.length === 0;

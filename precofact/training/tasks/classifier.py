@@ -7,11 +7,13 @@ from typing import Any
 import torch
 import transformers
 
+from precofact.cases import Case
+from precofact.encoders.adapters import Adapter, apply_adapter, read_adapter
 from precofact.encoders.nli import label_columns
 from precofact.encoders.tokens import tokenizer_for
 from precofact.models.inputs import build_input, check_budget
 from precofact.recipes import schema
-from precofact.records import LABELS, Case, Label, Record, Row
+from precofact.records import LABELS, Label, Record, Row
 from precofact.training.job import Example
 from precofact.training.tasks import common
 
@@ -29,7 +31,7 @@ class ClassifierTask(common.LabelTask):
         check_budget(self.settings, tokenizer)
         examples = []
         for record in map(Record.model_validate, rows):
-            given = build_input(Case.with_answers_of(record), self.settings, tokenizer)
+            given = build_input(Case.prepared(record), self.settings, tokenizer)
             fields = common.token_fields(given.tokens) | self.label_fields(record)
             examples.append(fields | {"claim_cut": bool(given.warnings)})
         return examples
@@ -43,7 +45,18 @@ class ClassifierTask(common.LabelTask):
                 "ignore_mismatched_sizes": True,
             }
         auto_class = transformers.AutoModelForSequenceClassification
-        return common.pretrained(self.settings.model, auto_class, dropout, **head)
+        model = common.pretrained(self.settings.model, auto_class, dropout, **head)
+        if self.settings.adapter:
+            apply_adapter(model, self.settings.adapter)
+        return model
+
+    def starts_usable(self) -> bool:
+        return label_columns(tokenizer_for(self.settings.model).config) is not None
+
+    def starting_adapter(self) -> Adapter | None:
+        if not self.starts_usable():  # a new head changes the model's config too
+            return None
+        return read_adapter(self.settings.adapter) if self.settings.adapter else {}
 
     def forward(
         self, model: Any, examples: Sequence[Example], device: torch.device

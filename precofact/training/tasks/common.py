@@ -11,7 +11,7 @@ from precofact.encoders.encoder import load_model
 from precofact.encoders.tokens import Tokenizer, Tokens
 from precofact.errors import PrecofactError
 from precofact.records import LABELS, Label, Record
-from precofact.training.job import Example, Metrics
+from precofact.training.job import Example, Metrics, Task
 
 
 def pretrained(name: str, auto_class: Any, dropout: float | None, **settings: Any) -> Any:
@@ -48,18 +48,20 @@ def class_weights(labels: Iterable[Label | None]) -> dict[Label, float]:
     }
 
 
-class LabelTask:
+class LabelTask(Task):
     """A task whose output is three logits, in label order."""
 
     weights: dict[Label, float]
 
     def label_fields(self, record: Record) -> Example:
         assert record.gold
-        return {"label": LABELS.index(record.gold), "weight": self.weights.get(record.gold, 1.0)}
+        label, weight = LABELS.index(record.gold), self.weights.get(record.gold, 1.0)
+        return {"label": label, "soft_label": record.soft_target, "weight": weight}
 
     def losses(self, logits: torch.Tensor, examples: Sequence[Example]) -> torch.Tensor:
-        labels = torch.tensor([example["label"] for example in examples], device=logits.device)
-        return torch.nn.functional.cross_entropy(logits, labels, reduction="none")
+        targets = [e.get("soft_label") or np.eye(len(LABELS))[e["label"]] for e in examples]
+        wanted = logits.new_tensor(np.array(targets))
+        return torch.nn.functional.cross_entropy(logits, wanted, reduction="none")
 
     def summary(self, example: Example) -> Example:
         return {"label": example["label"]}

@@ -9,11 +9,12 @@ import numpy as np
 import safetensors.torch
 import torch
 
+from precofact.cases import Case
 from precofact.features.names import NAMES
 from precofact.features.scaling import Scaler
 from precofact.models import fakenet
 from precofact.recipes import schema
-from precofact.records import Case, Label, Record, Row
+from precofact.records import Label, Record, Row
 from precofact.training.job import Example
 from precofact.training.tasks.common import LabelTask
 

@@ -10,14 +10,14 @@ import torch
 import transformers
 
 from precofact.answering.alignment import align
-from precofact.answering.reader import span_logits
+from precofact.answering.reader import can_answer, span_logits
 from precofact.answering.spans import Window, best_span, make_windows, passages_for
 from precofact.encoders.tokens import tokenizer_for
 from precofact.evaluation.answers import corpus_bleu, token_f1
 from precofact.evidence.selection import evidence_of, merge_passages
 from precofact.recipes import schema
 from precofact.records import Record, Row, Span
-from precofact.training.job import Example, Metrics
+from precofact.training.job import Example, Metrics, Task
 from precofact.training.tasks import common
 
 DECODING_CHOICES: dict[str, list[float]] = {
@@ -87,7 +87,7 @@ class _Asked:
 
 
 @dataclass
-class ReaderTask:
+class ReaderTask(Task):
     settings: schema.Reader
 
     def example_settings(self) -> dict[str, Any]:
@@ -122,6 +122,9 @@ class ReaderTask:
                     }
                 examples.append(example)
         return examples
+
+    def starts_usable(self) -> bool:
+        return can_answer(self.settings)
 
     def build_model(self, dropout: float | None) -> torch.nn.Module:
         auto_class = transformers.AutoModelForQuestionAnswering

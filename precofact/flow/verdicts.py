@@ -1,13 +1,12 @@
-"""Puts a record, its explanation and the members' opinions together into an output row."""
-
-from collections.abc import Mapping
+"""Puts what the stages found together into an output row."""
 
 import numpy as np
 
-from precofact.ensemble.formulas import Ensemble
+from precofact.bundle import Bundle
+from precofact.cases import Case
 from precofact.evidence.selection import merge_passages
-from precofact.models.opinion import Opinion
-from precofact.records import LABELS, Explanation, Record, Row, Verdict, label_named
+from precofact.flow.review import review_reasons
+from precofact.records import LABELS, Record, Row, Verdict, label_named
 
 NO_OPINION = [1 / 3] * 3
 
@@ -25,24 +24,18 @@ def _kept_columns(record: Record) -> Row:
     return kept
 
 
-def make_verdict(
-    record: Record,
-    explanation: Explanation,
-    opinions: Mapping[str, Opinion],
-    ensemble: Ensemble,
-    show_answers: bool,
-) -> Verdict:
-    label = probabilities = None
-    unsure = True
+def make_verdict(case: Case, bundle: Bundle, show_answers: bool) -> Verdict:
+    record, opinions = case.record, case.opinions
+    assert record, "a verdict is on a record"
+    label = probabilities = odds = None
     if any(opinion.probabilities for opinion in opinions.values()):
         given = {name: np.array([o.probabilities or NO_OPINION]) for name, o in opinions.items()}
-        [combined] = ensemble(given)
-        label = LABELS[combined.argmax()]
-        probabilities = dict(zip(LABELS, combined.tolist(), strict=True))
-        unsure = bool(combined.max() < ensemble.review_below)
+        odds = bundle.ensemble(given)[0].tolist()
+        probabilities = dict(zip(LABELS, odds, strict=True))
+        label = max(probabilities, key=probabilities.__getitem__)
+    reasons = review_reasons(case, odds, bundle.ensemble.review_below, bundle.recipe.review_on)
     doubts = [f"{name}: {text}" for name, o in opinions.items() for text in o.warnings]
 
-    case = explanation.case
     blank = [""] * len(record.question)
     passages = [passage for opinion in opinions.values() for passage in opinion.passages]
     fields = {
@@ -56,9 +49,10 @@ def make_verdict(
         "probabilities": probabilities,
         "gold_label": record.gold,
         "passages": merge_passages(record.documents, passages),
-        "aspects": explanation.aspects if show_answers else [],
-        "conflict": explanation.conflict,
-        "needs_review": unsure or bool(doubts) or explanation.conflict is not None,
-        "warnings": doubts + explanation.warnings,
+        "aspects": case.aspects if show_answers else [],
+        "conflict": case.conflict,
+        "needs_review": bool(reasons),
+        "review_reasons": reasons,
+        "warnings": doubts + case.warnings,
     }
     return Verdict.model_validate(fields | _kept_columns(record))

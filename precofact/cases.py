@@ -1,0 +1,51 @@
+"""A case: one claim, and all that is known about it so far. Each stage fills in more."""
+
+from dataclasses import dataclass, field, replace
+
+from precofact.records import Aspect, Conflict, Record, Span, Verdict
+
+
+@dataclass(frozen=True)
+class Opinion:
+    probabilities: list[float] | None  # Support, Neutral, Refute; None if it gave no answer
+    passages: list[Span]  # the evidence that it read
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Case:
+    claim: str
+    documents: tuple[str, ...]
+    questions: list[str] = field(default_factory=list)
+    claim_answers: list[str] = field(default_factory=list)
+    evidence_answers: list[str] = field(default_factory=list)
+    aspects: list[Aspect] = field(default_factory=list)
+    conflict: Conflict | None = None
+    warnings: list[str] = field(default_factory=list)
+    features: dict[str, float] = field(default_factory=dict)
+    opinions: dict[str, Opinion] = field(default_factory=dict)  # by member
+    record: Record | None = None  # it may hold gold, so it is only for writing the output
+    verdict: Verdict | None = None
+
+    @classmethod
+    def of(cls, record: Record) -> "Case":
+        return cls(record.claim, record.documents, record.question, record=record)
+
+    @classmethod
+    def with_answers_of(cls, record: Record) -> "Case":
+        """For records whose answers the reader wrote, or that the user chose to train on."""
+        count = len(record.question)
+        claim_answers, evidence_answers = (
+            [answer or "" for answer in (answers + [None] * count)[:count]]
+            for answers in (record.claim_answer, record.evidence_answer)
+        )
+        texts = record.claim, record.documents, record.question, claim_answers, evidence_answers
+        return cls(*texts, record=record)
+
+    @classmethod
+    def prepared(cls, record: Record) -> "Case":
+        """A training row, with what the stages before the members added to it."""
+        aspects = (record.model_extra or {}).get("aspects", [])
+        return replace(
+            cls.with_answers_of(record), aspects=list(map(Aspect.model_validate, aspects))
+        )

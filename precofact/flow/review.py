@@ -1,0 +1,61 @@
+"""Why a person should look at a verdict before acting on it."""
+
+from collections.abc import Collection, Sequence
+from typing import get_args
+
+import numpy as np
+
+from precofact.cases import Case
+from precofact.evidence.language import is_english
+from precofact.evidence.selection import evidence_of, join_passages
+from precofact.records import LABELS, Label, Reason, Span, Status
+
+_MATTERS = 0.75  # of the claim's words, in a statement that no member read
+
+
+def review_reasons(
+    case: Case, odds: Sequence[float] | None, review_below: float, review_on: Collection[Reason]
+) -> list[Reason]:
+    """`review_on` holds those that a recipe may leave out, and has not."""
+    read = [passage for opinion in case.opinions.values() for passage in opinion.passages]
+    holds: dict[Reason, bool] = {
+        "sources_conflict": case.conflict is not None,
+        "not_english": not (is_english(case.claim) and is_english(join_passages(read))),
+        "evidence_left_out": "evidence_left_out" in review_on and _left_out(case, read),
+        "member_warning": any(opinion.warnings for opinion in case.opinions.values()),
+    }
+    found = [reason for reason in holds if holds[reason]]
+    return with_odds(found, [a.status for a in case.aspects], odds, review_below, review_on)
+
+
+def with_odds(
+    reasons: Collection[Reason],
+    statuses: Sequence[Status],
+    odds: Sequence[float] | None,
+    review_below: float,
+    review_on: Collection[Reason],
+) -> list[Reason]:
+    """`reasons`, with those that turn on the probabilities decided anew."""
+    label = LABELS[int(np.argmax(odds))] if odds else None
+    decided: dict[Reason, bool] = {
+        "unsure": not odds or max(odds) < review_below,
+        "aspects_contradict": "aspects_contradict" in review_on and _contradict(statuses, label),
+    }
+    return [reason for reason in get_args(Reason) if decided.get(reason, reason in reasons)]
+
+
+def _contradict(statuses: Sequence[Status], label: Label | None) -> bool:
+    if label == Label.REFUTE:  # a question or two may well miss what is wrong
+        return len(statuses) > 2 and set(statuses) == {"agrees"}
+    return label == Label.SUPPORT and "differs" in statuses
+
+
+def _left_out(case: Case, read: Sequence[Span]) -> bool:
+    if not read:  # the members read only answers
+        return False
+    evidence, seen = evidence_of(case.documents), join_passages(read)
+    close = np.flatnonzero(evidence.statement_index.coverage(case.claim) >= _MATTERS)
+    return any(
+        case.documents[document][statement.start : statement.end] not in seen
+        for document, _, statement in map(evidence.statements.__getitem__, close)
+    )

@@ -1,0 +1,130 @@
+"""Which stages there are, and in what order. A new one is added here, and nowhere else.
+
+Loaders import what they need, so that a process pays only for the stages that it runs.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from precofact.answering.comparison import can_compare, compare_aspects
+from precofact.answering.conflicts import find_conflicts, may_conflict
+from precofact.answering.judge import Judge
+from precofact.bundle import Bundle
+from precofact.cases import Case
+from precofact.flow.stage import Advance, Stage
+from precofact.flow.verdicts import make_verdict
+from precofact.models.members import load_member
+from precofact.recipes import schema
+
+
+def stages_for(bundle: Bundle, *, answers: bool = True, fast: bool = False) -> list[Stage]:
+    """From a record's case to its verdict."""
+    recipe, members = bundle.recipe, bundle.members
+    stages = []
+    if answers or bundle.needs_answers:
+        compared = answers or needs_comparisons(members.values())
+        stages += answer_stages(recipe, compared, fast)
+    stages += [_judging("Conflicts", find_conflicts, may_conflict, recipe.judge, fast)]
+    for name, member in members.items():
+        if needs_features([member]) and not any(stage.name == "Features" for stage in stages):
+            stages += [replace(stage, model=None) for stage in feature_stages(recipe.features)]
+        stages += [Stage(name, partial(_member, name, member, fast), _model_of(member))]
+    return [*stages, Stage("Verdict", partial(_verdicts, bundle, answers))]
+
+
+def answer_stages(recipe: schema.Recipe, compared: bool, fast: bool = False) -> list[Stage]:
+    reader = _model_of(recipe.reader)
+    stages = [
+        Stage("Questions", partial(_writer, recipe, fast), reader, _lacks_questions),
+        Stage("Reader", partial(_reader, recipe, fast), reader, _has_questions),
+    ]
+    if compared:
+        stages += [_judging("Aspects", compare_aspects, can_compare, recipe.judge, fast)]
+    return stages
+
+
+def feature_stages(settings: schema.Features) -> list[Stage]:
+    return [Stage("Counts", _counts), Stage("Features", partial(_similarities, settings), settings)]
+
+
+def needs_comparisons(members: Iterable[schema.Member]) -> bool:
+    return any(isinstance(m, schema.Classifier) and m.layout == "compared" for m in members)
+
+
+def needs_features(members: Iterable[schema.Member]) -> bool:
+    return any(isinstance(member, schema.FakeNet) and member.use_features for member in members)
+
+
+def _model_of(part: schema.Settings) -> tuple[str | None, ...]:
+    return tuple(getattr(part, key, None) for key in ("model", "adapter", "weights", "base_url"))
+
+
+def _has_questions(case: Case) -> bool:
+    return bool(case.questions)
+
+
+def _lacks_questions(case: Case) -> bool:
+    return not any(map(str.strip, case.questions))
+
+
+def _writer(recipe: schema.Recipe, fast: bool) -> Advance:
+    from precofact.answering.answers import load_reader
+    from precofact.answering.questions import QuestionWriter
+
+    if recipe.questions.generator == "none":
+        return lambda cases: [replace(case, questions=[]) for case in cases]
+    write, read = QuestionWriter(recipe.questions, fast), load_reader(recipe.reader, fast)
+
+    def ask(cases: Sequence[Case]) -> list[Case]:
+        written = write([case.claim for case in cases], read)
+        return [replace(case, questions=q) for case, q in zip(cases, written, strict=True)]
+
+    return ask
+
+
+def _reader(recipe: schema.Recipe, fast: bool) -> Advance:
+    from precofact.answering.answers import answer, load_reader
+
+    return partial(answer, load_reader(recipe.reader, fast))
+
+
+def _judging(
+    name: str,
+    advance: Callable[[Judge, Sequence[Case]], list[Case]],
+    needed: Callable[[Case], bool],
+    settings: schema.Judge,
+    fast: bool,
+) -> Stage:
+    return Stage(name, lambda: partial(advance, Judge(settings, fast)), _model_of(settings), needed)
+
+
+def _adding_features(compute: Callable[[Sequence[Case]], Iterable[dict[str, float]]]) -> Advance:
+    return lambda cases: [
+        replace(case, features=case.features | found)
+        for case, found in zip(cases, compute(cases), strict=True)
+    ]
+
+
+def _counts() -> Advance:
+    from precofact.features.lexical import lexical_features
+
+    return _adding_features(partial(map, lexical_features))
+
+
+def _similarities(settings: schema.Features) -> Advance:
+    from precofact.features.semantic import SemanticFeatures
+
+    return _adding_features(SemanticFeatures(settings))
+
+
+def _member(name: str, settings: schema.Member, fast: bool) -> Advance:
+    member = load_member(settings, fast)
+    return lambda cases: [
+        replace(case, opinions=case.opinions | {name: opinion})
+        for case, opinion in zip(cases, member(cases), strict=True)
+    ]
+
+
+def _verdicts(bundle: Bundle, answers: bool) -> Advance:
+    return lambda cases: [replace(c, verdict=make_verdict(c, bundle, answers)) for c in cases]

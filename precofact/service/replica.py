@@ -1,0 +1,128 @@
+"""A deployment that runs the stages of one model, in batches, off the event loop."""
+
+import asyncio
+import os
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ray import serve
+from ray.serve import metrics
+
+from precofact.bundle import Bundle
+from precofact.cases import Case
+from precofact.errors import PrecofactError
+from precofact.flow.stage import Advance, Stage, by_model, load_stages
+from precofact.flow.stages import stages_for
+from precofact.service.cost import BATCH_TOKENS, estimated_tokens
+
+_LEAST_PRIORITY = 19  # Ray's workers run at 15, so this gets three tenths of a core that both want
+# A model's thread gives up the interpreter at every operation. Beside a thread that is indexing,
+# it would wait Python's usual 5 ms each time to get it back.
+_SWITCH_SECONDS = 0.0002
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What the service runs. It comes with each call, so that a rollout never mixes two bundles."""
+
+    bundle: Bundle
+    answers: bool
+    fast: bool
+
+    def __hash__(self) -> int:
+        return hash(self.bundle.recipe.model_dump_json())
+
+    def deployments(self) -> dict[str, list[Stage]]:
+        return by_model(stages_for(self.bundle, answers=self.answers, fast=self.fast))
+
+
+@dataclass(frozen=True)
+class Work:
+    plan: Plan
+    case: Case
+    large: bool  # the request that it is part of
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Returned, not raised: Serve would log an exception, and its text may quote the record."""
+
+    message: str
+    retryable: bool
+
+
+def _batch_tokens(batch: list[Work]) -> int:
+    return sum(estimated_tokens(work.case) for work in batch)
+
+
+_batched = serve.batch(
+    max_batch_size=BATCH_TOKENS, batch_wait_timeout_s=0.005, batch_size_fn=_batch_tokens
+)
+
+
+@lru_cache(maxsize=2)  # the bundle being served and, during a rollout, the other one
+def _load(name: str, plan: Plan) -> Advance:
+    return load_stages(plan.deployments()[name], preload=True)
+
+
+def _give_way() -> None:
+    if sys.platform == "linux":  # elsewhere a priority is the whole process's
+        os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), _LEAST_PRIORITY)
+
+
+class Replica:
+    """Small requests, large ones and huge records each have a thread, so none waits for another."""
+
+    def __init__(self, name: str, plan: Plan, threads: int) -> None:
+        import torch
+
+        torch.set_num_threads(threads)
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        self._name = name
+        _load(name, plan)
+        self._small_lane = ThreadPoolExecutor(1)
+        self._large_lane = ThreadPoolExecutor(1, initializer=_give_way)
+        self._huge_lane = ThreadPoolExecutor(1, initializer=_give_way)
+        self._batch_size = metrics.Histogram(
+            "precofact_batch_records", "Records in a batch.", [1, 2, 4, 8, 16, 32, 64]
+        )
+        self._seconds = metrics.Histogram(
+            "precofact_stage_seconds", "Time for a batch.", [0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30]
+        )
+
+    async def ready(self) -> None:
+        """A replica takes calls only once its models have loaded."""
+
+    async def run(self, work: Work) -> Case | Failure:
+        if estimated_tokens(work.case) > BATCH_TOKENS:
+            return (await asyncio.wrap_future(self._huge_lane.submit(self._compute, [work])))[0]
+        return await (self._of_large if work.large else self._of_small)(work)
+
+    @_batched
+    async def _of_small(self, batch: list[Work]) -> list[Case | Failure]:
+        return await asyncio.wrap_future(self._small_lane.submit(self._compute, batch))
+
+    @_batched
+    async def _of_large(self, batch: list[Work]) -> list[Case | Failure]:
+        return await asyncio.wrap_future(self._large_lane.submit(self._compute, batch))
+
+    def _compute(self, batch: list[Work]) -> list[Case | Failure]:
+        plan, started = batch[0].plan, time.perf_counter()
+        if all(work.plan == plan for work in batch):
+            try:
+                cases = _load(self._name, plan)([work.case for work in batch])
+            except PrecofactError as error:  # an endpoint or a store is down
+                failure = Failure(str(error), retryable=True)
+            except Exception as error:
+                failure = Failure(f"{self._name} raised {type(error).__name__}", retryable=False)
+            else:
+                self._batch_size.observe(len(batch))
+                self._seconds.observe(time.perf_counter() - started)
+                return list(cases)
+            if len(batch) == 1:
+                return [failure]
+        return [self._compute([work])[0] for work in batch]  # one record must not fail the rest

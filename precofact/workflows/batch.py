@@ -1,0 +1,48 @@
+"""What the commands that go from a file to a file share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from precofact import storage
+from precofact.errors import PrecofactError
+from precofact.files.reading import INVALID_ROWS, RecordReader
+from precofact.files.writing import check_output, write_rows
+from precofact.progress import log
+from precofact.storage.shards import Shard, read_shards, write_shards
+from precofact.storage.work import beside, work_folder
+
+
+def save_skipped(files: RecordReader, output: str) -> None:
+    """Replaces an earlier run's list, unless that is what this run read."""
+    path = output.rstrip("/") + INVALID_ROWS
+    if files.skipped:
+        write_rows(files.skipped, path)
+        log.warning("Skipped %d invalid rows; %s has them, and why", len(files.skipped), path)
+    elif not files.has_read(path) and not storage.is_folder(path):
+        storage.remove(path)
+
+
+@contextmanager
+def sharded_input(
+    source: str, output: str, files: RecordReader
+) -> Iterator[tuple[list[Shard], str]]:
+    """The checked input as shards, and a folder that outlives a kill but not a finished run."""
+    check_output(output)
+    files.outputs.append(output)
+    with work_folder(beside(output)) as work:
+        try:
+            shards = write_shards((r.to_row() for r in files.records(source)), f"{work}/input")
+            save_skipped(files, output)
+            if not shards:
+                raise PrecofactError(f"{source} has no valid rows")
+            yield shards, f"{work}/output"
+        except PrecofactError:
+            if not storage.list_names(f"{work}/output"):  # nothing worth going on from
+                storage.remove(work)
+            raise
+    storage.remove(work)
+
+
+def convert_file(source: str, output: str, files: RecordReader) -> None:
+    with sharded_input(source, output, files) as (shards, _):
+        write_rows(read_shards(shards), output)
