@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO := runs/demo
 
-.PHONY: demo test test-quick lint
+.PHONY: demo test test-quick lint weights
 
 $(BIN)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -26,3 +26,7 @@ lint: $(BIN)/.installed
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+weights: $(BIN)/.installed
+	$(BIN)/python -m weights default
+	$(BIN)/python -m weights accurate

@@ -1,0 +1,1 @@
+"""Builds the weights that ship in the package: `python -m weights default` or `accurate`."""
