@@ -1,6 +1,7 @@
 """What the benchmarks share. docs/benchmarks.md says what goes in the data folder."""
 
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -10,22 +11,38 @@ from types import SimpleNamespace
 
 import numpy as np
 import psutil
+import requests
 
-from precofact.files.reading import Reading
+from precofact.cases import Case
+from precofact.files.reading import RecordReader
+from precofact.flow.stage import load_stages
+from precofact.flow.stages import answer_stages
 
 DATA = Path(os.environ.get("PRECOFACT_DATA", Path(__file__).parents[2] / "shared/data"))
+CASES = DATA.parent / "cases"
 FACTIFY = "factify5wqa/test_winner.json.gz"
 SMALL_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 
 
 def records(name):
-    return list(Reading().records(str(DATA / name)))
+    return list(RecordReader().records(str(DATA / name)))
 
 
 def evenly(items, count, key=None):
     """`count` items at even steps, along `key` if there is one."""
     ordered = sorted(items, key=key) if key else items
     return [ordered[int(at)] for at in (np.arange(count) + 0.5) * len(ordered) / count]
+
+
+def balanced(rows, count):
+    """`count` rows of each label that occurs."""
+    labels = sorted({row.label for row in rows})
+    return [row for label in labels for row in evenly([r for r in rows if r.label == label], count)]
+
+
+def answered(recipe, rows):
+    """Each record's case, with the reader's answers."""
+    return load_stages(answer_stages(recipe, compared=False))([Case.of(row) for row in rows])
 
 
 def factify_sample(count):
@@ -47,6 +64,22 @@ def timed():
 
 def start(*arguments, **options):
     return psutil.Popen([sys.executable, "-m", "precofact.cli", *map(str, arguments)], **options)
+
+
+@contextmanager
+def served(port, *options):
+    def ready():
+        with suppress(requests.ConnectionError):
+            return requests.get(f"http://127.0.0.1:{port}/health").ok
+
+    server = start("serve", "--port", port, *options)
+    try:
+        while not ready() and server.poll() is None:
+            time.sleep(1)
+        yield server
+    finally:
+        server.send_signal(signal.SIGINT)
+        server.wait()
 
 
 def memory_gb(process):

@@ -10,13 +10,13 @@ import transformers as hf
 from common import factify_sample, report, timed
 from disentangled_flash import optimize_deberta
 
+from precofact.cases import Case
 from precofact.encoders import deberta
 from precofact.encoders.encoder import Encoder, load_model
 from precofact.encoders.linear import PackedLinear, linear_layers
 from precofact.files.writing import chunked
 from precofact.models.inputs import build_input
 from precofact.recipes import schema
-from precofact.records import Case
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime

@@ -1,4 +1,4 @@
-"""Selection against truncation and chunk-and-max, all with the default verdict model."""
+"""Selection against truncation and chunk-and-max, all with the verdict model of `stock`."""
 
 import sys
 
@@ -6,10 +6,11 @@ import numpy as np
 from common import records, report, timed
 from sklearn.metrics import roc_auc_score
 
+from precofact.cases import Case
 from precofact.encoders.nli import CrossEncoder
 from precofact.models.classifier import Classifier
 from precofact.recipes import schema
-from precofact.records import LABELS, Case
+from precofact.records import LABELS
 
 MODEL = CrossEncoder(schema.DEFAULT_VERDICT_MODEL, fast=False)
 

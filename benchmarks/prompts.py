@@ -10,18 +10,17 @@ from pathlib import Path
 
 import numpy as np
 import requests
-from common import evenly, records, report
+from common import answered, evenly, records, report
 
-from precofact.answering.explainer import Explainer
 from precofact.encoders.hub import model_folder
 from precofact.models.prompted import PromptedMember
 from precofact.prompting.designs import VERDICT_PROMPTS
 from precofact.recipes import load_recipe, schema
-from precofact.records import LABELS, Case
+from precofact.records import LABELS
 
 URL = "http://127.0.0.1:8732"
 rows = evenly(records("vitaminc/dev.jsonl"), 12, key=lambda row: row.label)
-cases = Explainer(load_recipe("small"), fast=False).answer([Case.of(row) for row in rows])
+cases = answered(load_recipe("small"), rows)
 model = model_folder("HuggingFaceTB/SmolLM2-135M-Instruct")
 command = [
     Path(sys.executable).with_name("transformers"),

@@ -1,15 +1,13 @@
 """Latency and throughput over loopback, against the offline batch, and then an overload."""
 
-import signal
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 
 import numpy as np
 import psutil
 import requests
-from common import factify_sample, report, start, timed
+from common import factify_sample, report, served, timed
 
 from precofact import Verifier
 
@@ -24,11 +22,6 @@ def post(row):
     return status, clock.seconds
 
 
-def ready():
-    with suppress(requests.ConnectionError):
-        return requests.get(f"{URL}/health").ok
-
-
 def memory_gb():
     return (
         sum(
@@ -40,17 +33,14 @@ def memory_gb():
     )
 
 
-verifier = Verifier.load()
+verifier = Verifier.load("stock")
 verifier.verify_many(rows[:2])
 with timed() as offline:
     verifier.verify_many(rows)
 report("offline", per_second=len(rows) / offline.seconds)
 del verifier
 
-server = start("serve", "--port", URL.rpartition(":")[2])
-try:
-    while not ready() and server.poll() is None:
-        time.sleep(1)
+with served(URL.rpartition(":")[2], "--model", "stock") as server:
     post(rows[0])
     for clients in (1, 8, 32):
         sent = rows[::3] if clients == 1 else rows
@@ -81,6 +71,3 @@ try:
         memory_gb=np.round(memory, 2).tolist(),
         afterwards=post(rows[0]),
     )
-finally:
-    server.send_signal(signal.SIGINT)
-    server.wait()

@@ -46,7 +46,7 @@ def as_in_the_paper(record):
 
 
 sample = factify_sample(40)
-verifiers = {"default": Verifier.load(), "fast": Verifier.load(fast=True)}
+verifiers = {"exact": Verifier.load("stock"), "fast": Verifier.load("stock", fast=True)}
 for verifier in verifiers.values():
     verifier.verify("Warm up.", "Warm up.", ["What?"])
 seconds = dict.fromkeys(["stock", *verifiers], 0.0)
@@ -70,7 +70,7 @@ for name, rows in (
         np.array(
             [
                 v.label
-                for v in Verifier.load(answers=False, fast=fast).verify_many(
+                for v in Verifier.load("stock", answers=False, fast=fast).verify_many(
                     r.to_row() for r in rows
                 )
             ]

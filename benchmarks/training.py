@@ -10,15 +10,16 @@ import torch
 import transformers as hf
 from common import FACTIFY, SMALL_MODEL, evenly, records, report, run, timed
 
-from precofact.answering.explainer import Explainer
-from precofact.bundle import open_bundle
+from precofact.bundle import Bundle, open_bundle
+from precofact.cases import Case
 from precofact.encoders.encoder import load_model
 from precofact.encoders.hub import model_folder
 from precofact.ensemble.calibration import Confidence
 from precofact.evaluation.answers import corpus_bleu
 from precofact.files.writing import chunked, write_rows
-from precofact.models.members import load_member
-from precofact.records import LABELS, Case
+from precofact.flow.stage import load_stages
+from precofact.flow.stages import stages_for
+from precofact.records import LABELS
 from precofact.training.job import History
 from precofact.training.tasks.reader import questions_of
 from precofact.verifier import Verifier
@@ -146,13 +147,11 @@ def pipeline():
 
     rows = evenly(held_out, 750)
     bundle = open_bundle(f"{folder}/bundle")
-    cases = Explainer(bundle.recipe, fast=False).answer([Case.of(row) for row in rows])
+    every_member = load_stages(stages_for(Bundle.untuned(bundle.recipe)))
+    cases = [case for batch in chunked(map(Case.of, rows), 64) for case in every_member(batch)]
     gold, given = np.array([LABELS.index(row.label) for row in rows]), {}
-    for name, settings in bundle.recipe.members.items():
-        member = load_member(settings, bundle.recipe.features, fast=False)
-        given[name] = np.array(
-            [o.probabilities for batch in chunked(cases, 64) for o in member(batch)]
-        )
+    for name in bundle.recipe.members:
+        given[name] = np.array([case.opinions[name].probabilities for case in cases])
         report(name, accuracy=(given[name].argmax(1) == gold).mean())
     confidence = Confidence.of(bundle.ensemble(given), gold)
     cleared = confidence.right[confidence.sure >= bundle.ensemble.review_below]

@@ -14,7 +14,15 @@ with tempfile.TemporaryDirectory() as folder:
     # The winner always answers, as the shared task wants.
     output = f"{folder}/verdicts.jsonl"
     cost = run(
-        "verify", DATA / FACTIFY, "-o", output, "--set", "reader.always_answer=true", *sys.argv[1:]
+        "verify",
+        "--model",
+        "stock",
+        DATA / FACTIFY,
+        "-o",
+        output,
+        "--set",
+        "reader.always_answer=true",
+        *sys.argv[1:],
     )
     with open(output) as file:
         ours = [json.loads(line) for line in file]
