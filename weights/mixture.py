@@ -6,7 +6,7 @@ WiCE are only ever scored.
 
 import os
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from precofact.evidence.sentences import split_sentences
@@ -98,7 +98,7 @@ _TRAINING: dict[str, dict[str, tuple[int, ...]]] = {
 _SYNTHETIC = {"default": 5000, "accurate": 750}
 
 
-def _real(counts: dict[str, tuple[int, ...]], part: str) -> list[Row]:
+def _real(counts: Mapping[str, tuple[int, ...]], part: str) -> list[Row]:
     return [row for name in counts for row in real_rows(name, part, counts[name])]
 
 

@@ -87,7 +87,7 @@ def _date(match: re.Match[str]) -> Date:
         readings = [years(max(1, 100 * numbers[0] - 100), 100 * numbers[0])]
     else:
         spelt = {"noon": "12:00", "midnight": "0:00"}.get(text) or re.sub(r"\.(?=\d)", ":", text)
-        time = parser.parse(spelt)
+        time = parser.parse(spelt.replace(".", ""))  # or it takes the M of "P.M." for a time zone
         minute = 60 * time.hour + time.minute
         readings = [Range(minute, minute)]
         if 0 < time.hour < 12 and re.fullmatch(r"[1-9]\d?:\d\d", text):  # or in the afternoon

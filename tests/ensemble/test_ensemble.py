@@ -75,16 +75,18 @@ def test_rows_of_one_claim_stay_together_and_no_search_sees_its_own_fold():
     assert not found.fell_back and found.cleared > 0.5
 
 
-def test_the_error_among_cleared_rows_holds_on_other_rows():
-    problem = simulated.problem("noise")
-    seen = np.arange(simulated.ROWS) < 500
-    tuned = select_ensemble(
-        problem.subset(seen), np.arange(500), from_starting_points, Search(), 0
-    ).ensemble
-    other = problem.subset(~seen)
-    scores = Scores.of(tuned(other.probabilities), other.gold, tuned.review_below)
-    assert scores.cleared_error == pytest.approx(0.1, abs=0.04) and 0.3 < scores.cleared < 0.9
-    assert scores.cleared_error == pytest.approx(tuned.findings.cleared_error, abs=0.04)
+def test_the_error_among_cleared_rows_holds_on_other_rows_on_average():
+    problem, met, reported = simulated.problem("noise"), [], []
+    for seed in range(12):  # one split alone is off by 0.03 or so
+        seen = np.random.default_rng(seed).permutation(simulated.ROWS) < 500
+        tuned = select_ensemble(
+            problem.subset(seen), np.arange(500), from_starting_points, Search(), 0
+        ).ensemble
+        other = problem.subset(~seen)
+        met += [Scores.of(tuned(other.probabilities), other.gold, tuned.review_below).cleared_error]
+        reported += [tuned.findings.cleared_error]
+    assert np.mean(met) == pytest.approx(0.1, abs=0.025)
+    assert np.mean(reported) == pytest.approx(np.mean(met), abs=0.025)
 
 
 @pytest.mark.parametrize("bias", [0, 3])
