@@ -30,3 +30,4 @@ lint: $(BIN)/.installed
 weights: $(BIN)/.installed
 	$(BIN)/python -m weights default
 	$(BIN)/python -m weights accurate
+	$(BIN)/python -m weights text-score

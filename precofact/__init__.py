@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING, Any
 
 from precofact.errors import PrecofactError
 from precofact.records import Label, Verdict
+from precofact.text_records import CheckedText
 
 if TYPE_CHECKING:
     from precofact.verifier import Verifier
 
-__all__ = ["Label", "PrecofactError", "Verdict", "Verifier"]
+__all__ = ["CheckedText", "Label", "PrecofactError", "Verdict", "Verifier"]
 
 
 def __getattr__(name: str) -> Any:

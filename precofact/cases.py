@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from precofact.records import Aspect, Conflict, Record, Span, Verdict
+from precofact.text_records import CheckedText, Skipped, TextRecord
 
 
 @dataclass(frozen=True)
@@ -10,6 +11,27 @@ class Opinion:
     probabilities: list[float] | None  # Support, Neutral, Refute; None if it gave no answer
     passages: list[Span]  # the evidence that it read
     warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a claim stands in the text that it comes from."""
+
+    start: int
+    end: int
+    cited: tuple[int, ...] = ()  # sources, numbered from 1
+
+
+@dataclass(frozen=True)
+class WholeText:
+    record: TextRecord
+    claims: list["Case"] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    checked: CheckedText | None = None
+
+    @property
+    def has_evidence(self) -> bool:
+        return any(map(str.strip, self.record.documents))
 
 
 @dataclass(frozen=True)
@@ -26,10 +48,22 @@ class Case:
     opinions: dict[str, Opinion] = field(default_factory=dict)  # by member
     record: Record | None = None  # it may hold gold, so it is only for writing the output
     verdict: Verdict | None = None
+    whole: WholeText | None = None  # if this stands for a text, whose claims are cases in turn
+    origin: Origin | None = None  # if this is one of those
+    should_cite: tuple[int, ...] = ()  # the sources that support it, where those it cites do not
+
+    @property
+    def checked(self) -> CheckedText:
+        assert self.whole and self.whole.checked, "a text has been through its stages"
+        return self.whole.checked
 
     @classmethod
     def of(cls, record: Record) -> "Case":
         return cls(record.claim, record.documents, record.question, record=record)
+
+    @classmethod
+    def of_text(cls, record: TextRecord) -> "Case":
+        return cls(record.text, record.documents, whole=WholeText(record))
 
     @classmethod
     def with_answers_of(cls, record: Record) -> "Case":

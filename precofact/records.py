@@ -1,9 +1,9 @@
 """What goes in (`Record`) and what comes out (`Verdict`)."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import StrEnum
 from math import isnan
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -74,7 +74,7 @@ def _parse_label(value: Any) -> Label | None:
     )
 
 
-def _check_texts(texts: list[Any], limit: int, expected: str) -> None:
+def check_texts(texts: list[Any], limit: int, expected: str) -> None:
     if not all(isinstance(text, str) for text in texts):
         raise ValueError(f"must be {expected}")
     if (length := sum(map(len, texts))) > limit:
@@ -86,24 +86,38 @@ def _check_texts(texts: list[Any], limit: int, expected: str) -> None:
         raise ValueError("holds half of a surrogate pair, which is not valid Unicode") from None
 
 
+def check_writable(name: str, value: Any) -> None:
+    try:
+        to_json([[[{name: value}]]], fallback=str)  # about as deep as in a batch's reply
+    except ValueError:
+        raise ValueError(f"field {name!a}: is not valid Unicode, or nests too deep") from None
+
+
 def _as_list(value: Any) -> list[Any]:
     if value is None or value == "":
         return []
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
+def listed_documents(evidence: Any) -> list[Any]:
+    documents = _as_list(evidence)
+    if len(documents) > MAX_DOCUMENTS:
+        raise ValueError(f"has {len(documents):,} documents; the limit is {MAX_DOCUMENTS:,}")
+    return documents
+
+
 def _parse_id(value: Any) -> Any:
     if isinstance(value, float) and value.is_integer():  # a column with gaps, from pandas
         return int(value)
     if value is not None and type(value) is not int:
-        _check_texts([value], MAX_CLAIM_CHARACTERS, "text or a whole number")
+        check_texts([value], MAX_CLAIM_CHARACTERS, "text or a whole number")
     return value
 
 
 def _parse_answers(value: Any) -> list[str | None]:
     answers = [str(a) if isinstance(a, int | float) else a for a in _as_list(value)]
     known = [answer for answer in answers if answer is not None]
-    _check_texts(known, MAX_EVIDENCE_CHARACTERS, "a list of texts")
+    check_texts(known, MAX_EVIDENCE_CHARACTERS, "a list of texts")
     return answers
 
 
@@ -112,12 +126,24 @@ AnyLabel = Annotated[Label | None, BeforeValidator(_parse_label)]
 Answers = Annotated[list[str | None], BeforeValidator(_parse_answers)]
 
 
-class Record(BaseModel):
-    """A claim and its evidence. Any other field is carried to the output untouched."""
-
+class InputRow(BaseModel):
     model_config = ConfigDict(extra="allow")
 
     id: AnyId = None
+
+    @model_validator(mode="after")
+    def _other_fields_can_be_written(self) -> Self:
+        for name, value in (self.model_extra or {}).items():
+            check_writable(name, value)
+        return self
+
+    def numbered(self, number: int) -> Self:
+        return self.model_copy(update={"id": number}) if self.id is None else self
+
+
+class Record(InputRow):
+    """A claim and its evidence. Any other field is carried to the output untouched."""
+
     claim: str = Field(max_length=MAX_CLAIM_CHARACTERS)
     evidence: str | list[str] = Field(description="One document, or a list of them.")
     question: list[str] = Field(default=[], max_length=MAX_QUESTIONS)
@@ -136,7 +162,7 @@ class Record(BaseModel):
     @field_validator("claim", mode="before")
     @classmethod
     def _claim(cls, value: Any) -> Any:
-        _check_texts(_as_list(value), MAX_CLAIM_CHARACTERS, "text")
+        check_texts(_as_list(value), MAX_CLAIM_CHARACTERS, "text")
         if not "".join(_as_list(value)).strip():
             raise ValueError("is empty")
         return value
@@ -144,10 +170,8 @@ class Record(BaseModel):
     @field_validator("evidence", mode="before")
     @classmethod
     def _evidence(cls, value: Any) -> Any:
-        documents = _as_list(value)
-        if len(documents) > MAX_DOCUMENTS:
-            raise ValueError(f"has {len(documents):,} documents; the limit is {MAX_DOCUMENTS:,}")
-        _check_texts(documents, MAX_EVIDENCE_CHARACTERS, "text or a list of texts")
+        documents = listed_documents(value)
+        check_texts(documents, MAX_EVIDENCE_CHARACTERS, "text or a list of texts")
         if not any(document.strip() for document in documents):
             raise ValueError("is empty")
         return value
@@ -160,19 +184,8 @@ class Record(BaseModel):
         if len(questions) > MAX_QUESTIONS:
             raise ValueError(f"has {len(questions)} questions; the limit is {MAX_QUESTIONS}")
         for question in questions:
-            _check_texts([question], MAX_QUESTION_CHARACTERS, "text or a list of texts")
+            check_texts([question], MAX_QUESTION_CHARACTERS, "text or a list of texts")
         return questions
-
-    @model_validator(mode="after")
-    def _other_fields_can_be_written(self) -> Self:
-        for name, value in (self.model_extra or {}).items():
-            try:
-                to_json([[[{name: value}]]], fallback=str)  # about as deep as in a batch's reply
-            except ValueError:
-                raise ValueError(
-                    f"field {name!a}: is not valid Unicode, or nests too deep"
-                ) from None
-        return self
 
     @property
     def documents(self) -> tuple[str, ...]:
@@ -207,9 +220,6 @@ class Record(BaseModel):
             return label_named(str((self.model_extra or {}).get("gold_label")))
         return self.label
 
-    def numbered(self, number: int) -> "Record":
-        return self.model_copy(update={"id": number}) if self.id is None else self
-
     def to_row(self) -> Row:
         return self.model_dump(mode="json", exclude={"label"} if self.label is None else None)
 
@@ -230,19 +240,28 @@ def plain_value(value: Any) -> Any:
     return value
 
 
+Input = TypeVar("Input", bound=InputRow)
+
+
 def check_record(row: Mapping[str, Any], number: int) -> Record:
+    return check_row(Record.model_validate, row, number)
+
+
+def check_row(parse: Callable[[Row], Input], row: Mapping[str, Any], number: int) -> Input:
     if not hasattr(row, "items"):  # a pandas Series has, though it is no Mapping
         raise PrecofactError(
-            f"record {number}: is a {type(row).__name__}, not a mapping with a claim and evidence. "
+            f"record {number}: is a {type(row).__name__}, not a mapping with named fields. "
             'For a DataFrame, pass frame.to_dict("records")'
         )
     try:
         fields = {str(name): plain_value(value) for name, value in row.items()}
-        return Record.model_validate(fields).numbered(number)
+        return parse(fields).numbered(number)
     except RecursionError:
         raise PrecofactError(f"record {number}: a field nests too deep") from None
     except ValidationError as error:
         raise PrecofactError(f"record {number}: {describe(error)}") from None
+    except ValueError as error:
+        raise PrecofactError(f"record {number}: {error}") from None
 
 
 class Span(BaseModel, frozen=True):
@@ -288,6 +307,7 @@ Reason = Literal[
     "not_english",
     "evidence_left_out",
     "member_warning",
+    "miscited",
 ]
 
 

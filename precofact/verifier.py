@@ -2,14 +2,18 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property, partial
 from typing import Any
 
 from precofact.bundle import Bundle, open_bundle
 from precofact.cases import Case
+from precofact.files.columns import Dialect
 from precofact.files.writing import chunked
-from precofact.flow.stage import load_stages
+from precofact.flow.stage import Advance, load_stages
 from precofact.flow.stages import stages_for
-from precofact.records import Verdict, check_record
+from precofact.records import Row, Verdict, check_record, check_row
+from precofact.text_records import CheckedText, Document
+from precofact.texts.intake import Text
 
 BATCH_ROWS = 64
 
@@ -18,7 +22,12 @@ class Verifier:
     """Tells whether evidence supports, refutes or is neutral on a claim. Start with `load`."""
 
     def __init__(self, bundle: Bundle, *, answers: bool = True, fast: bool = False) -> None:
-        self._advance = load_stages(stages_for(bundle, answers=answers, fast=fast))
+        self._stages = partial(stages_for, bundle, answers=answers, fast=fast)
+        self._advance = load_stages(self._stages())
+
+    @cached_property
+    def _advance_texts(self) -> Advance:
+        return load_stages(self._stages(texts=True))
 
     @classmethod
     def load(
@@ -41,3 +50,22 @@ class Verifier:
         cases = [Case.of(check_record(row, number)) for number, row in enumerate(records, 1)]
         done = (case for batch in chunked(cases, BATCH_ROWS) for case in self._advance(batch))
         return [case.verdict for case in done if case.verdict]
+
+    def check(
+        self,
+        text: str,
+        evidence: Document | Sequence[Document] | None = None,
+        prompt: str | None = None,
+    ) -> CheckedText:
+        """Which words of a text its evidence does not support. `prompt` is what it answers."""
+        return self.check_many([{"text": text, "evidence": evidence, "prompt": prompt}])[0]
+
+    def check_many(self, records: Iterable[Mapping[str, Any]]) -> list[CheckedText]:
+        """One for each mapping, in order. RAGAS's and DeepEval's names for the fields will do."""
+        texts = [check_row(_parse_text, row, number) for number, row in enumerate(records, 1)]
+        batches = chunked(map(Case.of_text, texts), BATCH_ROWS)
+        return [case.checked for batch in batches for case in self._advance_texts(batch)]
+
+
+def _parse_text(row: Row) -> Text:
+    return Text.model_validate(Dialect(texts=True).rename(row))

@@ -1,4 +1,4 @@
-"""Rebuilds a shipped adapter and its calibration. The same command again resumes."""
+"""Rebuilds a calibrated adapter, or the score of texts. The same command again resumes."""
 
 import argparse
 import shutil
@@ -10,7 +10,9 @@ from precofact import storage
 from precofact.bundle import CALIBRATION_FILE, open_bundle
 from precofact.encoders.adapters import ADAPTER_FILE
 from precofact.files.writing import write_rows
-from weights import mixture
+from precofact.text_records import CheckedText
+from precofact.texts.score import WEIGHTS_FILE
+from weights import mixture, text_score
 
 TARGET_ERROR = 0.1
 
@@ -38,11 +40,22 @@ def calibrate(model: str, work: Path, shipped: Path) -> None:
     storage.write_json(str(shipped / CALIBRATION_FILE), ensemble.model_dump(exclude={"formula"}))
 
 
+def fit_text_score(work: Path) -> None:
+    texts, checked = work / "texts.jsonl", work / "checked.jsonl"
+    write_rows(text_score.text_rows(), str(texts))
+    precofact("check", texts, "-o", checked, "--set", "questions.generator=none")
+    rows = map(CheckedText.model_validate_json, checked.read_bytes().splitlines())
+    storage.write_json(storage.locate(WEIGHTS_FILE)[1], text_score.fit(rows))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m weights", description=__doc__)
-    parser.add_argument("model", choices=["default", "accurate"])
+    parser.add_argument("model", choices=["default", "accurate", "text-score"])
     parser.add_argument("--work", type=Path, default=Path("runs/weights"))
     arguments = parser.parse_args()
+    if arguments.model == "text-score":
+        fit_text_score(arguments.work / arguments.model)
+        return
     shipped = Path(storage.locate(storage.SHIPPED + arguments.model)[1])
     for step in (train, calibrate):
         step(arguments.model, arguments.work / arguments.model, shipped)

@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so `--help` is quick."""
 
+import io
 import logging
 import os
 import signal
@@ -9,7 +10,7 @@ from typing import Any
 
 import typer
 
-from precofact.cli import data, serving, training
+from precofact.cli import checking, data, evaluating, serving, training
 from precofact.errors import PrecofactError
 
 _PLAIN: dict[str, Any] = {"no_args_is_help": True, "rich_markup_mode": None}
@@ -21,8 +22,9 @@ app = typer.Typer(
 )
 tune = typer.Typer(help="Search for an ensemble, or for a recipe.", **_PLAIN)
 app.command()(data.verify)
+app.command()(checking.check)
 app.command()(data.convert)
-app.command()(data.evaluate)
+app.command()(evaluating.evaluate)
 app.command()(data.sample)
 app.command()(data.features)
 app.command()(training.calibrate)
@@ -43,6 +45,10 @@ class _BesideProgressBars(logging.Handler):
 
 def main(arguments: Sequence[str] | None = None) -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    if isinstance(
+        sys.stdout, io.TextIOWrapper
+    ):  # a pipe's own encoding may lack the text's letters
+        sys.stdout.reconfigure(encoding="utf-8")
     log = logging.getLogger("precofact")
     log.handlers, log.propagate = [_BesideProgressBars()], False
     log.setLevel(logging.INFO)

@@ -1,9 +1,6 @@
-"""Commands that read rows and write rows or scores."""
+"""Commands that read rows and write rows."""
 
-import json
-import os
 import time
-from pathlib import PurePosixPath
 from typing import Annotated
 
 from typer import Argument, Option
@@ -12,7 +9,6 @@ from precofact.cli import options as o
 from precofact.errors import PrecofactError
 
 Source = Annotated[str, Argument(metavar="INPUT", help=o.INPUT_HELP)]
-AsJson = Annotated[bool, Option("--json", help="Print JSON instead of tables.")]
 
 
 def verify(
@@ -23,7 +19,7 @@ def verify(
     claim: Annotated[str | None, Option(help="One claim, instead of INPUT.")] = None,
     evidence: Annotated[o.Texts, Option(help="Its evidence; repeat for more documents.")] = None,
     question: Annotated[o.Texts, Option(help="Its questions; generated if none.")] = None,
-    as_json: AsJson = False,
+    as_json: o.AsJson = False,
     model: o.Model = None,
     overrides: o.Overrides = None,
     ensemble: Annotated[str | None, Option(help="A file from `tune ensemble`.")] = None,
@@ -43,12 +39,7 @@ def verify(
     if source is None and output is None and claim is not None and evidence:
         row = {"claim": claim, "evidence": evidence[0] if len(evidence) == 1 else evidence}
         record = check_record(row | {"question": question}, 1)
-        for text in filter(os.path.isfile, [claim, *evidence]):
-            log.warning(
-                "warning: %r names a file, but is taken as the text itself. "
-                'To give what the file holds, write "$(cat FILE)"',
-                text,
-            )
+        o.warn_of_file_names([claim, *evidence], 'write "$(cat FILE)"')
         bundle = open_bundle(model, overrides or (), ensemble)
 
         from precofact.cli.display import show_verdict
@@ -72,8 +63,7 @@ def verify(
     bundle = open_bundle(model, overrides or (), ensemble)
     with o.runner(use_ray) as runner:
         tally = verify_file(runner, source, output, bundle, files, not no_answers, fast)
-    counts = ", ".join(f"{count:,} {what}" for what, count in sorted(tally.items()) if count)
-    log.info("Wrote %s in %.0f s: %s", output, time.monotonic() - started, counts)
+    log.info("Wrote %s in %.0f s: %s", output, time.monotonic() - started, o.counts(tally))
 
 
 def convert(
@@ -88,50 +78,6 @@ def convert(
     from precofact.workflows.batch import convert_file
 
     convert_file(source, output, o.record_reader(columns, labels, encoding, skip_invalid))
-
-
-def evaluate(
-    gold: Annotated[str, Option(help=f"Labelled rows. {o.INPUT_HELP}")],
-    predictions: Annotated[list[str], Option(help="Repeat it to compare systems or respondents.")],
-    as_json: AsJson = False,
-    report: Annotated[str | None, Option(help="Write an HTML report here.")] = None,
-    pool: Annotated[bool, Option("--pool", help="Also score all predictions as one.")] = False,
-    threshold: Annotated[float, Option(min=0, max=1, help="Of the joint metric.")] = 0.3,
-    order: Annotated[int, Option(min=1, max=4, help="Of the joint metric's BLEU.")] = 4,
-    columns: o.Columns = None,
-    labels: o.Labels = None,
-    encoding: o.Encoding = o.UTF8,
-) -> None:
-    """Score predictions against gold rows, joined by id."""
-    from precofact.cli.display import show_details, show_systems
-    from precofact.evaluation.metrics import JointSettings, score
-    from precofact.evaluation.rows import Joined, join, read_by_id
-
-    gold_files, files = (o.record_reader(named, labels, encoding) for named in (columns, None))
-    gold_files.outputs = files.outputs = [report] if report else []
-    truth = read_by_id(gold, gold_files, gold=True)
-    names = [PurePosixPath(path).stem for path in predictions]
-    if len(set(names)) < len(names):
-        names = predictions
-    systems = {
-        name: join(truth, read_by_id(path, files, gold=False), path)
-        for name, path in zip(names, predictions, strict=True)
-    }
-    if pool:
-        systems["all pooled"] = Joined([p for s in systems.values() for p in s.pairs], [], [])
-    joint = JointSettings(threshold=threshold, order=order)
-    scores = {name: score(joined, joint) for name, joined in systems.items()}
-    if report:
-        from precofact.evaluation.report import write_report
-
-        write_report(report, systems, scores)
-    if as_json:  # a line for each system
-        for name, each in scores.items():
-            print(json.dumps({"system": name} | each.model_dump(mode="json")))
-        return
-    show_systems(scores)
-    for name, each in scores.items():
-        show_details(name, each)
 
 
 def sample(

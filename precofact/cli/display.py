@@ -15,6 +15,7 @@ from precofact.records import Reason, Span, Verdict
 if TYPE_CHECKING:  # scikit-learn takes a second to import, and a verdict does not need it
     from precofact.ensemble.head import Calibration
     from precofact.evaluation.metrics import Scores
+    from precofact.evaluation.texts import TextScores
 
 _COLOURS = {"Support": "green", "agrees": "green", "Refute": "red", "differs": "red"}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")  # a terminal would obey these
@@ -26,49 +27,53 @@ _REASONS: dict[Reason, str] = {
     "not_english": "The text does not look like English, which is all that the models know.",
     "evidence_left_out": "More of the evidence bears on the claim than the model could read.",
     "member_warning": "A model could not read all of the claim, or gave no answer.",
+    "miscited": "It cites one source, but it is another that supports it.",
 }
 
 
-def _text(value: object, style: str = "") -> Text:
+def as_text(value: object, style: str = "") -> Text:
     return Text(_CONTROL.sub(" ", str(value)), style)
 
 
-def _print(*parts: Text | Table | str) -> None:
+def show(*parts: Text | Table | str) -> None:
     Console(width=None if sys.stdout.isatty() else 100, markup=False, highlight=False).print(*parts)
 
 
-def _number(value: float | None) -> str:
+def figure(value: float | None) -> str:
     return "-" if value is None else f"{value:.3f}"
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for name in header:
-        table.add_column(_text(name), overflow="fold")
+        table.add_column(as_text(name), overflow="fold")
     for row in rows:
-        table.add_row(*(_text(cell, _COLOURS.get(str(cell), "")) for cell in row))
-    _print()
-    _print(table)
+        table.add_row(*(as_text(cell, _COLOURS.get(str(cell), "")) for cell in row))
+    show()
+    show(table)
+
+
+def shortened(text: str) -> str:
+    return text[:_PASSAGE_CHARACTERS] + "…" * (len(text) > _PASSAGE_CHARACTERS)
 
 
 def _show_spans(title: str, spans: Sequence[Span]) -> None:
     if spans:
-        _print(f"\n{title}:")
+        show(f"\n{title}:")
     for span in spans:
-        text = span.text[:_PASSAGE_CHARACTERS] + "…" * (len(span.text) > _PASSAGE_CHARACTERS)
-        _print(_text(f"  [{span.document}:{span.start}-{span.end}] {text}"))
+        show(as_text(f"  [{span.document}:{span.start}-{span.end}] {shortened(span.text)}"))
 
 
 def show_verdict(verdict: Verdict) -> None:
     odds = ", ".join(f"{label} {p:.1%}" for label, p in (verdict.probabilities or {}).items())
     label = verdict.label or "No verdict"
     review = "  needs review" * verdict.needs_review
-    _print(
-        _text(label, f"bold {_COLOURS.get(label, '')}"),
-        _text(f" ({odds}){review}" if odds else review),
+    show(
+        as_text(label, f"bold {_COLOURS.get(label, '')}"),
+        as_text(f" ({odds}){review}" if odds else review),
     )
     for reason in verdict.review_reasons:
-        _print(_text(f"  - {_REASONS[reason]}", "yellow"))
+        show(as_text(f"  - {_REASONS[reason]}", "yellow"))
     if verdict.aspects:
         show_table(
             ["Question", "Claim says", "Evidence says", "Status"],
@@ -79,7 +84,7 @@ def show_verdict(verdict: Verdict) -> None:
         _show_spans("The evidence conflicts. For the claim", verdict.conflict.supporting)
         _show_spans("Against it", verdict.conflict.refuting)
     for warning in verdict.warnings:
-        _print(_text(f"warning: {warning}", "yellow"))
+        show(as_text(f"warning: {warning}", "yellow"))
 
 
 def show_systems(systems: Mapping[str, "Scores"]) -> None:
@@ -89,33 +94,47 @@ def show_systems(systems: Mapping[str, "Scores"]) -> None:
             [
                 name,
                 scores.rows,
-                _number(scores.accuracy),
-                " to ".join(map(_number, scores.accuracy_interval)),
-                _number(scores.macro_f1),
-                _number(scores.calibration_error),
+                figure(scores.accuracy),
+                " to ".join(map(figure, scores.accuracy_interval)),
+                figure(scores.macro_f1),
+                figure(scores.calibration_error),
             ]
             for name, scores in systems.items()
         ),
     )
 
 
+def show_text_scores(systems: Mapping[str, "TextScores"]) -> None:
+    figures = ("precision", "recall", "f1", "balanced_accuracy", "auc", "span_f1")
+    show_table(
+        ["System", "Rows", "Precision", "Recall", "F1", "Balanced accuracy", "AUC", "Span F1"],
+        (
+            [name, scores.rows, *(figure(getattr(scores, key)) for key in figures)]
+            for name, scores in systems.items()
+        ),
+    )
+    show("\nPrecision, recall and F1 are of finding unsupported texts; span F1 counts characters.")
+    for scores in systems.values():
+        _show_unjoined(scores.missing, scores.unexpected)
+
+
 def show_calibration(found: "Calibration", target_error: float) -> None:
     show_table(
         ["", "Accuracy", "Calibration error", "Sure enough", "Error among those"],
         (
-            [name, *map(_number, scores.model_dump().values())]
+            [name, *map(figure, scores.model_dump().values())]
             for name, scores in (("before", found.before), ("after, out of sample", found.after))
         ),
     )
     gain, (low, high) = found.after.accuracy - found.before.accuracy, found.gain_interval
     if found.labels_kept:
-        _print("\nChanging labels gains nothing out of sample, so only the confidence is fitted.")
+        show("\nChanging labels gains nothing out of sample, so only the confidence is fitted.")
     else:
-        _print(
+        show(
             f"\nAccuracy gains {gain:+.3f} out of sample (95% interval {low:+.3f} to {high:+.3f})."
         )
     if found.ensemble.review_below > 1:
-        _print(
+        show(
             f"No confidence keeps the error to {target_error:.0%} on these rows, so every verdict "
             "will need review. Add rows, or raise --target-error."
         )
@@ -125,7 +144,7 @@ def show_details(name: str, scores: "Scores") -> None:
     show_table(
         [f"{name}: gold", "Precision", "Recall", "F1", *(f"→ {label}" for label in scores.labels)],
         (
-            [label, *map(_number, (each.precision, each.recall, each.f1)), *counts]
+            [label, *map(figure, (each.precision, each.recall, each.f1)), *counts]
             for (label, each), counts in zip(scores.labels.items(), scores.confusion, strict=True)
         ),
     )
@@ -137,19 +156,19 @@ def show_details(name: str, scores: "Scores") -> None:
         joint = scores.joint_settings
         lines += [f"Joint metric (BLEU-{joint.order} over {joint.threshold}): {scores.joint:.4f}"]
     if scores.cleared:
-        lines += [
-            f"{scores.cleared:.1%} need no review, with error {_number(scores.cleared_error)}"
-        ]
+        lines += [f"{scores.cleared:.1%} need no review, with error {figure(scores.cleared_error)}"]
     if scores.no_verdict:
         lines += [f"{scores.no_verdict} rows have no verdict, and count as wrong"]
+    for line in lines:
+        show(as_text(line))
+    _show_unjoined(scores.missing, scores.unexpected)
+
+
+def _show_unjoined(missing: Sequence[str], unexpected: Sequence[str]) -> None:
     for ids, what in (
-        (scores.missing, "gold rows have no prediction"),
-        (scores.unexpected, "predictions have no gold row"),
+        (missing, "gold rows have no prediction"),
+        (unexpected, "predictions have no gold row"),
     ):
         if ids:
-            lines += [
-                f"{len(ids)} {what}, and are not scored: id {', '.join(ids[:5])}"
-                + "…" * (len(ids) > 5)
-            ]
-    for line in lines:
-        _print(_text(line))
+            some = ", ".join(ids[:5]) + "…" * (len(ids) > 5)
+            show(as_text(f"{len(ids)} {what}, and are not scored: id {some}"))

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Annotated
 
@@ -47,6 +48,8 @@ OutputFile = Annotated[
     str, Option("--output", "-o", help="A .jsonl, .json, .csv, .tsv, .parquet or .zip file.")
 ]
 OutputFolder = Annotated[str, Option("--output", "-o", help="A folder or s3:// address.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON instead of tables.")]
+Report = Annotated[str | None, Option(help="Write an HTML report here.")]
 UTF8 = "utf-8-sig"
 
 
@@ -62,13 +65,29 @@ def pairs(values: Sequence[str] | None, option: str) -> dict[str, str]:
     return found
 
 
+def counts(tally: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {what}" for what, count in sorted(tally.items()) if count)
+
+
+def warn_of_file_names(texts: Sequence[str], remedy: str) -> None:
+    from precofact.progress import log
+
+    for text in filter(os.path.isfile, texts):
+        log.warning(
+            "warning: %r names a file, but is taken as the text itself. "
+            "To give what the file holds, %s",
+            text,
+            remedy,
+        )
+
+
 def record_reader(
-    columns: Texts, labels: Texts, encoding: str, skip_invalid: bool = False
+    columns: Texts, labels: Texts, encoding: str, skip_invalid: bool = False, texts: bool = False
 ) -> "RecordReader":
     from precofact.files.columns import Dialect
     from precofact.files.reading import RecordReader
 
-    dialect = Dialect(pairs(columns, "--column"), pairs(labels, "--label"), encoding)
+    dialect = Dialect(pairs(columns, "--column"), pairs(labels, "--label"), encoding, texts)
     return RecordReader(dialect, skip_invalid)
 
 

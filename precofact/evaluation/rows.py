@@ -1,8 +1,9 @@
 """Reads gold and predicted rows, and joins them by id."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, Field, Json, field_validator
@@ -18,12 +19,18 @@ _Probability = Annotated[float, Field(ge=0, le=1.001)]
 _Texts = Annotated[Answers, BeforeValidator(as_texts)]
 
 
-class ScoredRow(BaseModel):
+class Joinable(BaseModel):
+    id: AnyId
+    claim: str | None = None
+
+
+Each = TypeVar("Each", bound=Joinable)
+
+
+class ScoredRow(Joinable):
     """Only an id and a label are needed: a person's answers have nothing else."""
 
-    id: AnyId
     label: AnyLabel = None
-    claim: str | None = None
     evidence: _Texts = []
     question: _Texts = []
     claim_answer: _Texts = []
@@ -66,8 +73,12 @@ def _parse_gold(row: Row) -> ScoredRow:
 
 
 def read_by_id(source: str, files: RecordReader, gold: bool) -> dict[str, ScoredRow]:
-    rows: dict[str, ScoredRow] = {}
-    for row in files.rows(source, _parse_gold if gold else _parse_prediction, ["label"]):
+    return by_id(files.rows(source, _parse_gold if gold else _parse_prediction, ["label"]), source)
+
+
+def by_id(read: Iterable[Each], source: str) -> dict[str, Each]:
+    rows: dict[str, Each] = {}
+    for row in read:
         # As text, since a CSV file has no numbers; and pandas may have made 12 into 12.0.
         key = re.sub(r"^(\d+)\.0$", r"\1", str(row.id).strip())
         if key in rows:
@@ -108,6 +119,13 @@ class Joined:
 
 
 def join(gold: dict[str, ScoredRow], predicted: dict[str, ScoredRow], name: str) -> Joined:
+    return Joined(*pair_up(gold, predicted, name))
+
+
+def pair_up(
+    gold: dict[str, Each], predicted: dict[str, Each], name: str
+) -> tuple[list[tuple[Each, Each]], list[str], list[str]]:
+    """The pairs, the gold ids with no prediction, and the predicted ids with no gold row."""
     pairs = [(row, predicted[key]) for key, row in gold.items() if key in predicted]
     if not pairs:
         raise PrecofactError(f"{name} has no id in common with the gold rows")
@@ -116,7 +134,7 @@ def join(gold: dict[str, ScoredRow], predicted: dict[str, ScoredRow], name: str)
         if ours.claim and theirs.claim and not _alike(ours.claim, theirs.claim):
             raise PrecofactError(f"{name}: id {ours.id} has another claim than in the gold rows")
     missing = [key for key in gold if key not in predicted]
-    return Joined(pairs, missing, [key for key in predicted if key not in gold])
+    return pairs, missing, [key for key in predicted if key not in gold]
 
 
 def _alike(first: str, second: str) -> bool:

@@ -29,6 +29,9 @@ class WordIndex:
         self._postings = dict(postings)
         self._lengths = np.array(lengths)
 
+    def has(self, term: str) -> bool:
+        return term in self._postings
+
     def _rarity(self, word: str) -> float:
         return math.log(1 + len(self._lengths) / len(self._postings[word]))
 

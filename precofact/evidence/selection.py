@@ -1,6 +1,7 @@
 """Ranks sentences against a query, and packs the best into a token budget."""
 
 import threading
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import islice
@@ -53,6 +54,13 @@ class Evidence:
     @cached_property
     def statement_index(self) -> WordIndex:
         return WordIndex(statement.text for _, _, statement in self.statements)
+
+    def statements_in(self, span: Span) -> list[tuple[int, int, Statement]]:
+        """Those that overlap it."""
+        found = self.statements
+        first = bisect_right(found, (span.document, span.start), key=lambda s: (s[0], s[2].end))
+        after = bisect_left(found, (span.document, span.end), key=lambda s: (s[0], s[2].start))
+        return found[first:after]
 
     def span(self, sentence: int) -> Span:
         return Span.of(self.documents, *self.sentences[sentence])

@@ -7,7 +7,8 @@ import warnings
 from contextlib import suppress
 from typing import Any
 
-from precofact.records import MAX_DOCUMENTS
+from precofact.records import MAX_DOCUMENTS, MAX_EVIDENCE_CHARACTERS
+from precofact.text_records import TEXT_KEYS
 
 # A spreadsheet runs a cell that starts like a formula. A leading apostrophe keeps it text.
 _FORMULA = re.compile(r"'*\s*[=+\-@\t\r]")
@@ -17,6 +18,8 @@ _ITEM = re.compile(
     r"\)?(?:\s*,\s*|\s+|(?=\]))"
 )
 _CLOSING = re.compile(r"\](?:(?:,\s*dtype=[^)]+)?\))?\s*")
+_OBJECTS = re.compile(r"\s*\[\s*\{")
+_TABLE = re.compile(r"^ *\||\| *:?--+:? *(?:\||$)|--+:? *\|", re.MULTILINE)
 
 
 def to_cell(value: Any) -> str:
@@ -61,3 +64,22 @@ def _text_of(item: str) -> str | None:
         return json.loads(item)
     with warnings.catch_warnings(action="ignore"):
         return ast.literal_eval(item)
+
+
+def as_documents(cell: Any) -> Any:
+    """As `as_texts`, but the documents may be objects that hold their text."""
+    if not (isinstance(cell, str) and _OBJECTS.match(cell)) or len(cell) > MAX_EVIDENCE_CHARACTERS:
+        return as_texts(cell)
+    for parse in (json.loads, ast.literal_eval):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            with warnings.catch_warnings(action="ignore"):
+                items = parse(cell)
+            if all(isinstance(item, dict) and item.keys() & TEXT_KEYS for item in items):
+                return items
+    return cell
+
+
+def split_at_bars(cell: Any) -> Any:
+    """DeepEval joins its documents with bars. Those of a Markdown table join nothing."""
+    is_joined = isinstance(cell, str) and "|" in cell and not _TABLE.search(cell)
+    return [part.strip() for part in cell.split("|")] if is_joined else cell

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from precofact.errors import PrecofactError
+from precofact.files.cells import as_documents, split_at_bars
 from precofact.records import Row, label_named
 
 # A column with the field's own name is used. Between two of the others, the user must choose.
@@ -21,6 +22,15 @@ USUAL_NAMES = {
     "claim_answer": ["claim_answer", "claim_answers"],
     "evidence_answer": ["evidence_answer", "evidence_answers"],
     "label": ["label", "gold_label", "verdict"],
+}
+# For whole texts. The others are what RAGAS and DeepEval write.
+TEXT_NAMES = {
+    "id": ["id"],
+    "text": ["text", "answer", "response", "actual_output"],
+    "evidence": USUAL_NAMES["evidence"],
+    "prompt": ["prompt", "question", "input", "user_input", "query"],
+    "supported": ["supported"],
+    "spans": ["spans"],
 }
 
 
@@ -39,13 +49,18 @@ def _matching(name: str, columns: list[str]) -> list[str]:
 
 @lru_cache(maxsize=64)
 def _candidates(
-    columns: tuple[str, ...], mapped: tuple[tuple[str, str], ...]
+    columns: tuple[str, ...], mapped: tuple[tuple[str, str], ...], texts: bool
 ) -> dict[str, list[str]]:
     found = {name: _matching(column, list(columns)) for name, column in mapped}
     free = [column for column in columns if not any(column in taken for taken in found.values())]
-    for name, (own, *others) in USUAL_NAMES.items():
+    if texts and _matching("actual_output", free) and _matching("retrieval_context", free):
+        # DeepEval's `context` is what should have been retrieved.
+        free = [column for column in free if column not in _matching("context", free)]
+    for name, (own, *others) in (TEXT_NAMES if texts else USUAL_NAMES).items():
         if name not in found:
             found[name] = _matching(own, free) or [c for n in others for c in _matching(n, free)]
+    if texts and not found["text"] and "text" not in dict(mapped):
+        found["text"] = _matching("claim", free)
     return {name: columns for name, columns in found.items() if columns}
 
 
@@ -60,11 +75,21 @@ class Dialect:
     columns: Mapping[str, str] = field(default_factory=dict)  # our field → their column
     labels: Mapping[str, str] = field(default_factory=dict)  # their value → our label
     encoding: str = "utf-8-sig"
+    texts: bool = False  # whether a row holds a whole text, not a claim
+
+    @property
+    def fields(self) -> Mapping[str, list[str]]:
+        return TEXT_NAMES if self.texts else USUAL_NAMES
+
+    @property
+    def subject(self) -> str:
+        """The field that is checked against the evidence."""
+        return "text" if self.texts else "claim"
 
     def __post_init__(self) -> None:
         for name in self.columns:
-            if name not in USUAL_NAMES:
-                raise PrecofactError(f"--column maps one of {', '.join(USUAL_NAMES)}, not {name}")
+            if name not in self.fields:
+                raise PrecofactError(f"--column maps one of {', '.join(self.fields)}, not {name}")
         for name in self.labels.values():
             if label_named(name) is None:
                 raise PrecofactError(f"--label maps to Support, Neutral or Refute, not to {name}")
@@ -75,7 +100,7 @@ class Dialect:
 
     def candidates(self, columns: Iterable[str]) -> dict[str, list[str]]:
         """For each field, those of `columns` that could fill it."""
-        return _candidates(tuple(columns), tuple(self.columns.items()))
+        return _candidates(tuple(columns), tuple(self.columns.items()), self.texts)
 
     def rename(self, row: Row) -> Row:
         fields = {}
@@ -87,13 +112,15 @@ class Dialect:
                 )
             fields[found[0]] = name
         for name, column in self.columns.items():
-            if name in ("claim", "evidence") and name not in fields.values():
+            if name in (self.subject, "evidence") and name not in fields.values():
                 raise ValueError(f"field '{name}': there is no column named {column}")
         renamed = {
             # A column that `--column` passed over must not take the field's place.
-            fields.get(column) or (f"input_{column}" if column in USUAL_NAMES else column): value
+            fields.get(column) or (f"input_{column}" if column in self.fields else column): value
             for column, value in row.items()
         }
+        if self.texts and "evidence" in renamed and fields.get("evidence") != "evidence":
+            renamed["evidence"] = split_at_bars(as_documents(renamed["evidence"]))
         if self.labels and renamed.get("label") is not None:
             spelling = _spelling(renamed["label"])
             known = {_spelling(theirs): ours for theirs, ours in self.labels.items()}

@@ -2,11 +2,10 @@
 
 import glob
 import json
-import os
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -18,7 +17,7 @@ from pydantic import ValidationError
 
 from precofact import storage
 from precofact.errors import PrecofactError, describe
-from precofact.files.cells import as_texts
+from precofact.files.cells import as_documents, as_texts
 from precofact.files.columns import AmbiguousColumns, Dialect
 from precofact.files.readers import READERS, read_hub_dataset
 from precofact.files.sources import RawRow, Source
@@ -28,6 +27,7 @@ T = TypeVar("T")
 INVALID_ROWS = ".invalid.jsonl"
 # What runs leave beside their outputs. A folder or a glob does not mean these.
 _BY_PRODUCT = re.compile(r"\.work/[a-z]+/(?:.*/)?[0-9a-f]{20}[./]|\.invalid\.jsonl$")
+_HIDDEN = re.compile(r"(?:^|/)[._]")  # .git, _SUCCESS
 _LIST_FIELDS = ("evidence", "question", "claim_answer", "evidence_answer")
 
 
@@ -39,18 +39,15 @@ def _fixed_part(source: str) -> int:
     return len(re.split(r"[*?[]", source)[0].rstrip("/"))
 
 
-def _place(path: str) -> str:
-    return path.rstrip("/") if "://" in path else os.path.realpath(storage.absolute(path))
-
-
-def find_files(source: str) -> list[str]:
+def find_files(source: str, suffixes: Collection[str] | None = READERS) -> list[str]:
+    """`suffixes` chooses among a folder's files; None takes them all."""
     if source.startswith("hf://") or (storage.exists(source) and not storage.is_folder(source)):
         return [source]
     if storage.is_folder(source):
         files = [
             f"{source.rstrip('/')}/{name}"
             for name in storage.list_files(source)
-            if suffix_of(name) in READERS and not re.search(r"(^|/)[._]", name)  # _SUCCESS, .git
+            if (suffixes is None or suffix_of(name) in suffixes) and not _HIDDEN.search(name)
         ]
     elif not glob.has_magic(source):
         raise PrecofactError(f"{source}: no such file or folder")
@@ -61,7 +58,7 @@ def find_files(source: str) -> list[str]:
     else:
         files = sorted(p for p in glob.glob(source, recursive=True) if not storage.is_folder(p))
     if not (files := [path for path in files if not _BY_PRODUCT.search(path, _fixed_part(source))]):
-        raise PrecofactError(f"{source}: found no {', '.join(READERS)} files")
+        raise PrecofactError(f"{source}: found no {', '.join(suffixes or ['source'])} files")
     return files
 
 
@@ -111,7 +108,7 @@ class RecordReader:
     _read: set[str] = field(default_factory=set)
 
     def has_read(self, path: str) -> bool:
-        return _place(path) in self._read
+        return storage.place(path) in self._read
 
     def records(self, source: str, labelled: bool = False) -> Iterator[Record]:
         def parse(row: Row) -> Record:
@@ -128,18 +125,34 @@ class RecordReader:
 
         return self.rows(source, parse, required=("claim", "evidence"))
 
+    def texts(self, source: str, parse: Callable[[Row], T]) -> Iterator[T]:
+        """A row may have no evidence, as when nothing was retrieved. A whole file may not."""
+        has_evidence = False
+
+        def parse_documents(row: Row) -> T:
+            nonlocal has_evidence
+            has_evidence |= "evidence" in row
+            return parse(row | {"evidence": as_documents(row.get("evidence"))})
+
+        yield from self.rows(source, parse_documents, required=("text", "evidence"))
+        if not has_evidence:
+            raise PrecofactError(
+                f"{source}: no row has the field 'evidence'. Name its column, as in "
+                "--column evidence=sources"
+            )
+
     def rows(self, source: str, parse: Callable[[Row], T], required: Sequence[str]) -> Iterator[T]:
         """`parse` of each row. A row with no id gets its position, counted from 1."""
         position = 0
         paths, replaced = self._apart_from_outputs(source)
         at_risk = {claim: path for path in replaced for claim in self._own_claims(path)}
         for path in paths:
-            self._read.add(_place(path))
+            self._read.add(storage.place(path))
             for raw in _read_file(Source(path, self.dialect, required)):
                 position += 1
                 try:
                     row = self._rename(raw, position)
-                    at_risk.pop(str(row.get("claim")), None)
+                    at_risk.pop(str(row.get(self.dialect.subject)), None)
                     parsed = parse(row)
                 except AmbiguousColumns as error:
                     raise PrecofactError(f"{path}: {error}") from None
@@ -158,11 +171,13 @@ class RecordReader:
 
     def _apart_from_outputs(self, source: str) -> tuple[list[str], list[str]]:
         """The files to read, and the outputs that an earlier run left among them."""
-        outputs = [_place(output) for output in self.outputs]
+        outputs = [storage.place(output) for output in self.outputs]
         # What is named inside an output folder is meant. What a wider search finds there is not.
-        folders = tuple(f"{o}/" for o in outputs if not f"{_place(source)}/".startswith(f"{o}/"))
-        found = [path for path in find_files(source) if not _place(path).startswith(folders)]
-        paths = [path for path in found if _place(path) not in outputs]
+        folders = tuple(
+            f"{o}/" for o in outputs if not f"{storage.place(source)}/".startswith(f"{o}/")
+        )
+        found = [path for path in find_files(source) if not storage.place(path).startswith(folders)]
+        paths = [path for path in found if storage.place(path) not in outputs]
         if not paths:
             raise PrecofactError(
                 f"{source} is both the input and the output; choose another output"
@@ -171,13 +186,13 @@ class RecordReader:
 
     def _own_claims(self, path: str) -> set[str]:
         """Those in an output's place that are no verdicts, and so may be the user's only copy."""
-        claims = set()
-        for dialect in (self.dialect, Dialect()):
+        claims, subject = set(), self.dialect.subject
+        for dialect in (self.dialect, Dialect(texts=self.dialect.texts)):
             with suppress(PrecofactError, ValueError):
-                for raw in _read_file(Source(path, dialect, ["claim"])):
+                for raw in _read_file(Source(path, dialect, [subject])):
                     row = dialect.rename(raw.content) if isinstance(raw.content, dict) else {}
-                    if "claim" in row and "needs_review" not in row:
-                        claims.add(str(row["claim"]))
+                    if subject in row and "needs_review" not in row:
+                        claims.add(str(row[subject]))
         return claims
 
     def _rename(self, raw: RawRow, position: int) -> Row:

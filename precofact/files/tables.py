@@ -38,7 +38,8 @@ def _find_header(lines: list[str], source: Source) -> tuple[int, str]:
     first = next((line.strip()[:120] for line in lines if line.strip()), "")
     raise PrecofactError(
         f"{source.path}: found no header that names {' and '.join(source.required)} in one row "
-        f"(the file starts {first!r}). Name your columns, as in --column claim=text"
+        f"(the file starts {first!r}). Name your columns, as in "
+        f"--column {source.dialect.subject}=sentence"
     )
 
 

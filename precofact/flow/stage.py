@@ -1,8 +1,8 @@
 """What a stage is, and what every way of running stages needs."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 from precofact.cases import Case
 
@@ -17,6 +17,33 @@ class Stage:
     load: Callable[[], Advance]
     model: Hashable = None  # neighbours with the same one share a process; None if it is cheap
     needed: Callable[[Case], bool] | None = None  # None if by every case
+
+
+def for_each_claim(stage: Stage) -> Stage:
+    """The same stage for texts: all their claims go through it as one batch."""
+    return Stage(stage.name, partial(_over_claims, stage), stage.model, partial(_any_needs, stage))
+
+
+def _claims_of(case: Case) -> list[Case]:
+    return case.whole.claims if case.whole and case.whole.has_evidence else []
+
+
+def _any_needs(stage: Stage, case: Case) -> bool:
+    return any(stage.needed is None or stage.needed(claim) for claim in _claims_of(case))
+
+
+def _over_claims(stage: Stage) -> Advance:
+    running = RunningStage(stage, preload=True)
+
+    def advance(cases: Sequence[Case]) -> list[Case]:
+        done = iter(running([claim for case in cases for claim in _claims_of(case)]))
+        return [
+            replace(case, whole=replace(case.whole, claims=[next(done) for _ in _claims_of(case)]))
+            for case in cases
+            if case.whole
+        ]
+
+    return advance
 
 
 class RunningStage:

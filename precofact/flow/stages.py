@@ -12,25 +12,41 @@ from precofact.answering.conflicts import find_conflicts, may_conflict
 from precofact.answering.judge import Judge
 from precofact.bundle import Bundle
 from precofact.cases import Case
-from precofact.flow.stage import Advance, Stage
-from precofact.flow.verdicts import make_verdict
+from precofact.flow.stage import Advance, Stage, for_each_claim
+from precofact.flow.texts import find_claims, score_texts
+from precofact.flow.verdicts import combined_odds, make_verdict
 from precofact.models.members import load_member
 from precofact.recipes import schema
+from precofact.texts.citations import cites_some, find_miscited
 
 
-def stages_for(bundle: Bundle, *, answers: bool = True, fast: bool = False) -> list[Stage]:
-    """From a record's case to its verdict."""
+def stages_for(
+    bundle: Bundle, *, answers: bool = True, fast: bool = False, texts: bool = False
+) -> list[Stage]:
+    """From a record's case to its verdict; or, with `texts`, from a text's to its score."""
     recipe, members = bundle.recipe, bundle.members
-    stages = []
+    asking = []
     if answers or bundle.needs_answers:
-        compared = answers or needs_comparisons(members.values())
-        stages += answer_stages(recipe, compared, fast)
-    stages += [_judging("Conflicts", find_conflicts, may_conflict, recipe.judge, fast)]
+        asking = answer_stages(recipe, answers or needs_comparisons(members.values()), fast)
+    conflicts = _judging("Conflicts", find_conflicts, may_conflict, recipe.judge, fast)
+    deciding: list[Stage] = []
     for name, member in members.items():
-        if needs_features([member]) and not any(stage.name == "Features" for stage in stages):
-            stages += [replace(stage, model=None) for stage in feature_stages(recipe.features)]
-        stages += [Stage(name, partial(_member, name, member, fast), _model_of(member))]
-    return [*stages, Stage("Verdict", partial(_verdicts, bundle, answers))]
+        if needs_features([member]) and not any(stage.name == "Features" for stage in deciding):
+            deciding += [replace(stage, model=None) for stage in feature_stages(recipe.features)]
+        deciding += [Stage(name, partial(_member, name, member, fast), _model_of(member))]
+    verdict = Stage("Verdict", partial(_verdicts, bundle, answers))
+    if not texts:
+        return [*asking, conflicts, *deciding, verdict]
+
+    deciding = [_only_if(_has_several_sources, conflicts), *deciding]
+    deciding += [_judging("Citations", find_miscited, cites_some, recipe.judge, fast)]
+    if bundle.needs_answers:
+        per_claim = [*asking, *deciding, verdict]
+    else:  # aspects cost more than a verdict, and here they only narrow down what is refuted
+        refuted = partial(_is_refuted, bundle)
+        per_claim = [*deciding, *(_only_if(refuted, stage) for stage in asking), verdict]
+    first, last = Stage("Claims", lambda: find_claims), Stage("Score", lambda: score_texts)
+    return [first, *map(for_each_claim, per_claim), last]
 
 
 def answer_stages(recipe: schema.Recipe, compared: bool, fast: bool = False) -> list[Stage]:
@@ -58,6 +74,20 @@ def needs_features(members: Iterable[schema.Member]) -> bool:
 
 def _model_of(part: schema.Settings) -> tuple[str | None, ...]:
     return tuple(getattr(part, key, None) for key in ("model", "adapter", "weights", "base_url"))
+
+
+def _only_if(holds: Callable[[Case], bool], stage: Stage) -> Stage:
+    needed = stage.needed
+    return replace(stage, needed=lambda case: holds(case) and (needed is None or needed(case)))
+
+
+def _has_several_sources(case: Case) -> bool:
+    return len(case.documents) > 1
+
+
+def _is_refuted(bundle: Bundle, case: Case) -> bool:
+    odds = combined_odds(case, bundle)
+    return odds is not None and max(odds) == odds[-1]
 
 
 def _has_questions(case: Case) -> bool:

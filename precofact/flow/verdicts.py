@@ -24,13 +24,19 @@ def _kept_columns(record: Record) -> Row:
     return kept
 
 
+def combined_odds(case: Case, bundle: Bundle) -> list[float] | None:
+    """In label order. None if no member gave an answer."""
+    if not any(opinion.probabilities for opinion in case.opinions.values()):
+        return None
+    given = {name: np.array([o.probabilities or NO_OPINION]) for name, o in case.opinions.items()}
+    return bundle.ensemble(given)[0].tolist()
+
+
 def make_verdict(case: Case, bundle: Bundle, show_answers: bool) -> Verdict:
     record, opinions = case.record, case.opinions
     assert record, "a verdict is on a record"
-    label = probabilities = odds = None
-    if any(opinion.probabilities for opinion in opinions.values()):
-        given = {name: np.array([o.probabilities or NO_OPINION]) for name, o in opinions.items()}
-        odds = bundle.ensemble(given)[0].tolist()
+    label = probabilities = None
+    if odds := combined_odds(case, bundle):
         probabilities = dict(zip(LABELS, odds, strict=True))
         label = max(probabilities, key=probabilities.__getitem__)
     reasons = review_reasons(case, odds, bundle.ensemble.review_below, bundle.recipe.review_on)

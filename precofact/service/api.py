@@ -18,6 +18,8 @@ from precofact.service.guards import RETRY_AFTER, Guards
 from precofact.service.metrics import exposition
 from precofact.service.replica import Plan
 from precofact.service.settings import MAX_BATCH_RECORDS, MAX_BODY_BYTES, ServiceSettings
+from precofact.text_records import MAX_TEXT_CHARACTERS, CheckedText
+from precofact.texts.intake import MAX_CLAIMS, Text
 
 _PAGE = Path(__file__).parent / "page"
 _PAGE_POLICY = {
@@ -27,6 +29,11 @@ _EXAMPLE = {
     "claim": "The Harwick bridge opened in 1987.",
     "evidence": "Work on the Harwick bridge began in 1987. It opened to traffic in 1991.",
     "question": ["When did the Harwick bridge open?"],
+}
+_TEXT_EXAMPLE = {
+    "text": "Good question! The Harwick bridge opened in 1987.",
+    "evidence": [_EXAMPLE["evidence"]],
+    "prompt": "When did the Harwick bridge open?",
 }
 
 
@@ -38,6 +45,8 @@ class Service(Protocol):
     async def ready(self) -> bool: ...
 
     async def verify(self, records: Sequence[Record]) -> list[Verdict]: ...
+
+    async def check(self, record: Text) -> CheckedText: ...
 
 
 class Batch(BaseModel):
@@ -121,6 +130,11 @@ def build_api(service: Service) -> FastAPI:
         """The verdicts on up to 64 claims, in order."""
         return Verdicts(records=await service.verify(batch.records))
 
+    @api.post("/v1/check", responses=_REFUSALS, **keyed)
+    async def check(record: Annotated[Text, Body(examples=[_TEXT_EXAMPLE])]) -> CheckedText:
+        """Which words of a whole text its evidence does not support."""
+        return await service.check(record)
+
     @api.get("/v1/info", responses={401: _REFUSALS[401]}, **keyed)
     async def info() -> Info:
         return Info(
@@ -136,6 +150,8 @@ def build_api(service: Service) -> FastAPI:
                 "claim_characters": records.MAX_CLAIM_CHARACTERS,
                 "evidence_characters": records.MAX_EVIDENCE_CHARACTERS,
                 "questions": records.MAX_QUESTIONS,
+                "text_characters": MAX_TEXT_CHARACTERS,
+                "text_claims": MAX_CLAIMS,
             },
         )
 

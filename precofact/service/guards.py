@@ -13,7 +13,7 @@ from precofact.service.settings import MAX_BODY_BYTES
 
 RETRY_AFTER = {"Retry-After": "2"}
 _OPEN = ("/", "/health", "/docs", "/openapi.json", "/page/page.js", "/page/page.css")
-_COUNTED = ("/v1/verify", "/v1/verify/batch")
+_COUNTED = ("/v1/verify", "/v1/verify/batch", "/v1/check")
 _GRACE_SECONDS, _SLOWEST_BYTES_A_SECOND = 10, 2**16  # for a body to arrive
 _MOST_HELD_BYTES, _SMALL_BYTES = 2**28, 2**16  # past the first, only small bodies are let in
 _TOO_LARGE = f"the body is over {MAX_BODY_BYTES // 2**20} MB"
@@ -23,7 +23,7 @@ class Guards:
     def __init__(self, app: ASGIApp, key_digest: bytes | None, deadline: float) -> None:
         self._app, self._key_digest, self._deadline = app, key_digest, deadline
         self._held_bytes = 0
-        self._requests = metrics.Counter("precofact_requests", "Requests to verify.", ("status",))
+        self._requests = metrics.Counter("precofact_requests", "Requests for work.", ("status",))
 
     def _refusal(self, headers: Headers) -> HTTPException | None:
         scheme, _, key = headers.get("authorization", "").partition(" ")

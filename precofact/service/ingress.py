@@ -17,8 +17,9 @@ from precofact.service import access
 from precofact.service.api import build_api
 from precofact.service.cost import Room
 from precofact.service.guards import RETRY_AFTER
-from precofact.service.replica import Failure, Plan, Work
+from precofact.service.replica import Failure, Plan, Step, Work
 from precofact.service.settings import ServiceSettings
+from precofact.text_records import CheckedText, TextRecord
 
 _READY_SECONDS = 3
 
@@ -30,7 +31,7 @@ class Ingress:
         plan: Plan,
         settings: ServiceSettings,
         key_digest: bytes | None,
-        deployments: dict[str, DeploymentHandle],  # in the flow's order
+        deployments: dict[str, DeploymentHandle],
     ) -> None:
         self.plan, self.settings, self._deployments = plan, settings, deployments
         self.key_digest = key_digest or access.key_digest()
@@ -41,6 +42,8 @@ class Ingress:
         self._verdicts = metrics.Counter(
             "precofact_verdicts", "Verdicts given.", ("label", "needs_review")
         )
+        self._texts = metrics.Counter("precofact_texts", "Texts checked.", ("supported",))
+        self._routes = {texts: [name for name, _ in plan.route(texts)] for texts in (False, True)}
 
     def __serve_build_asgi_app__(self) -> FastAPI:
         return build_api(self)
@@ -55,8 +58,20 @@ class Ingress:
 
     async def verify(self, records: Sequence[Record]) -> list[Verdict]:
         cases = [Case.of(record.numbered(number)) for number, record in enumerate(records, 1)]
+        verdicts = [case.verdict for case in await self._run(cases) if case.verdict]
+        for verdict in verdicts:
+            tags = {"label": str(verdict.label), "needs_review": str(verdict.needs_review)}
+            self._verdicts.inc(tags=tags)
+        return verdicts
+
+    async def check(self, record: TextRecord) -> CheckedText:
+        [case] = await self._run([Case.of_text(record.numbered(1))])
+        self._texts.inc(tags={"supported": str(case.checked.supported)})
+        return case.checked
+
+    async def _run(self, cases: Sequence[Case]) -> list[Case]:
         with self._room.admitted(cases) as large:
-            tasks = [asyncio.create_task(self._verify(case, large)) for case in cases]
+            tasks = [asyncio.create_task(self._walk(case, large)) for case in cases]
             try:
                 async with asyncio.timeout(self.settings.deadline_seconds):
                     return await asyncio.gather(*tasks)
@@ -66,15 +81,11 @@ class Ingress:
                 for task in tasks:
                     task.cancel()
 
-    async def _verify(self, case: Case, large: bool) -> Verdict:
-        for name in self._deployments:
-            case = await self._call(name, Work(self.plan, case, large))
-        verdict = case.verdict
-        assert verdict
-        self._verdicts.inc(
-            tags={"label": str(verdict.label), "needs_review": str(verdict.needs_review)}
-        )
-        return verdict
+    async def _walk(self, case: Case, large: bool) -> Case:
+        texts = case.whole is not None
+        for number, name in enumerate(self._routes[texts]):
+            case = await self._call(name, Work(Step(self.plan, texts, number), case, large))
+        return case
 
     async def _call(self, name: str, work: Work) -> Case:
         response = self._deployments[name].run.remote(work)

@@ -36,13 +36,32 @@ class Plan:
     def __hash__(self) -> int:
         return hash(self.bundle.recipe.model_dump_json())
 
+    def _groups(self, texts: bool) -> dict[str, list[Stage]]:
+        return by_model(stages_for(self.bundle, answers=self.answers, fast=self.fast, texts=texts))
+
     def deployments(self) -> dict[str, list[Stage]]:
-        return by_model(stages_for(self.bundle, answers=self.answers, fast=self.fast))
+        return self._groups(texts=False)
+
+    def route(self, texts: bool) -> list[tuple[str, list[Stage]]]:
+        """Each step's deployment and stages. A text's go where their models already are."""
+        own = self.deployments()
+        holders = {stage.model: name for name, stages in own.items() for stage in stages}
+        return [
+            (holders[next(s.model for s in stages if s.model)] if texts else name, stages)
+            for name, stages in self._groups(texts).items()
+        ]
+
+
+@dataclass(frozen=True)
+class Step:
+    plan: Plan
+    texts: bool
+    number: int  # on the plan's route
 
 
 @dataclass(frozen=True)
 class Work:
-    plan: Plan
+    step: Step
     case: Case
     large: bool  # the request that it is part of
 
@@ -65,8 +84,13 @@ _batched = serve.batch(
 
 
 @lru_cache(maxsize=2)  # the bundle being served and, during a rollout, the other one
-def _load(name: str, plan: Plan) -> Advance:
-    return load_stages(plan.deployments()[name], preload=True)
+def _load(name: str, plan: Plan) -> dict[tuple[bool, int], Advance]:
+    return {
+        (texts, number): load_stages(stages, preload=not texts)
+        for texts in (False, True)
+        for number, (deployment, stages) in enumerate(plan.route(texts))
+        if deployment == name
+    }
 
 
 def _give_way() -> None:
@@ -111,18 +135,25 @@ class Replica:
         return await asyncio.wrap_future(self._large_lane.submit(self._compute, batch))
 
     def _compute(self, batch: list[Work]) -> list[Case | Failure]:
-        plan, started = batch[0].plan, time.perf_counter()
-        if all(work.plan == plan for work in batch):
-            try:
-                cases = _load(self._name, plan)([work.case for work in batch])
-            except PrecofactError as error:  # an endpoint or a store is down
-                failure = Failure(str(error), retryable=True)
-            except Exception as error:
-                failure = Failure(f"{self._name} raised {type(error).__name__}", retryable=False)
-            else:
-                self._batch_size.observe(len(batch))
-                self._seconds.observe(time.perf_counter() - started)
-                return list(cases)
-            if len(batch) == 1:
-                return [failure]
-        return [self._compute([work])[0] for work in batch]  # one record must not fail the rest
+        steps = dict.fromkeys(work.step for work in batch)
+        done = {
+            step: iter(self._advance(step, [work.case for work in batch if work.step == step]))
+            for step in steps
+        }
+        return [next(done[work.step]) for work in batch]
+
+    def _advance(self, step: Step, cases: list[Case]) -> list[Case | Failure]:
+        started = time.perf_counter()
+        try:
+            advanced = _load(self._name, step.plan)[step.texts, step.number](cases)
+        except PrecofactError as error:  # an endpoint or a store is down
+            failure = Failure(str(error), retryable=True)
+        except Exception as error:
+            failure = Failure(f"{self._name} raised {type(error).__name__}", retryable=False)
+        else:
+            self._batch_size.observe(len(cases))
+            self._seconds.observe(time.perf_counter() - started)
+            return list(advanced)
+        if len(cases) == 1:
+            return [failure]
+        return [self._advance(step, [case])[0] for case in cases]  # one must not fail the rest

@@ -33,6 +33,11 @@ def absolute(path: str | os.PathLike[str]) -> str:
     return os.path.abspath(os.path.expanduser(path))
 
 
+def place(path: str) -> str:
+    """The same for every name of one file."""
+    return path.rstrip("/") if "://" in path else os.path.realpath(absolute(path))
+
+
 def cache_folder(name: str) -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "precofact" / name
 

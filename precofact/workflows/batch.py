@@ -10,6 +10,7 @@ from precofact.files.writing import check_output, write_rows
 from precofact.progress import log
 from precofact.storage.shards import Shard, read_shards, write_shards
 from precofact.storage.work import beside, work_folder
+from precofact.texts.intake import Text
 
 
 def save_skipped(files: RecordReader, output: str) -> None:
@@ -31,7 +32,9 @@ def sharded_input(
     files.outputs.append(output)
     with work_folder(beside(output)) as work:
         try:
-            shards = write_shards((r.to_row() for r in files.records(source)), f"{work}/input")
+            texts = files.dialect.texts
+            rows = files.texts(source, Text.model_validate) if texts else files.records(source)
+            shards = write_shards((row.to_row() for row in rows), f"{work}/input")
             save_skipped(files, output)
             if not shards:
                 raise PrecofactError(f"{source} has no valid rows")

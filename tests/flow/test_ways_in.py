@@ -9,6 +9,27 @@ from tests.servers import finished, free_port, running, wait_until
 from tests.tiny import ROOT, read_jsonl, write_jsonl
 
 pytestmark = pytest.mark.slow
+TEXTS = [
+    {
+        "text": "Hi! Zoë won 33 cups [2]. She left.",
+        "evidence": ["Zoë won cups.", {"text": "Zoë won."}],
+    },
+    {
+        "text": "No.",
+        "prompt": "Did Zoë win?",
+        "evidence": "Zoë won cups. " * 99,
+        "supported": False,
+    },
+    {"text": "Zoë won.", "evidence": []},
+]
+
+
+def roughly(value):
+    if isinstance(value, dict):
+        return {key: roughly(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(roughly, value))
+    return pytest.approx(value, abs=1e-4) if isinstance(value, float) else value
 
 
 # The service's own tests have the bundle with answers.
@@ -22,18 +43,23 @@ def test_whole_rows_are_equal(recipe_file, rows, tmp_path, bundled, answers):
         {"claim": "Die Fähre ist gesunken.", "evidence": "a b " * 500, "questions": ["Was?"]},
         {"claim": "a b " * 500, "evidence": "c"},
     ]
-    expected = [
-        verdict.to_row() | {"probabilities": pytest.approx(verdict.probabilities, abs=1e-4)}
-        for verdict in Verifier(open_bundle(model), answers=answers).verify_many(given)
-    ]
+    verifier = Verifier(open_bundle(model), answers=answers)
+    expected = [roughly(verdict.to_row()) for verdict in verifier.verify_many(given)]
+    texts = [text | {"id": f"t{number}"} for number, text in enumerate(TEXTS)]
+    checked = [roughly(text.to_row()) for text in verifier.check_many(texts)]
     options = ["--model", model, *["--no-answers"] * (not answers)]
 
     source, output = write_jsonl(tmp_path / "in.jsonl", given), tmp_path / "out.jsonl"
     finished("precofact", "verify", source, "-o", output, "--ray", *options)
     assert read_jsonl(output) == expected
+    if answers:  # `check` has no --no-answers
+        finished("precofact", "check", write_jsonl(source, texts), "-o", output, "--ray", *options)
+        assert read_jsonl(output) == checked
 
     url = f"http://127.0.0.1:{(port := free_port())}"
     with running("precofact", "serve", "--port", port, *options, log=tmp_path / "log"):
         wait_until(lambda: requests.get(f"{url}/health").ok, what="the service")
         reply = requests.post(f"{url}/v1/verify/batch", json={"records": given})
+        replies = [requests.post(f"{url}/v1/check", json=text).json() for text in texts]
     assert reply.json() == {"records": expected}
+    assert replies == checked

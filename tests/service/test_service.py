@@ -178,7 +178,7 @@ def test_schemathesis_finds_no_server_error(service):
         "--generation-database",
         "none",
     )
-    assert "Tested: 5" in output
+    assert "Tested: 6" in output
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")

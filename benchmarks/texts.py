@@ -1,0 +1,124 @@
+"""Whole texts: python benchmarks/texts.py [cases] [ragtruth] [summedits] [baseline] [length]
+
+The baseline is the stock checkpoint on each sentence against every chunk of the sources, batched by
+length. A sentence keeps its best chunk's P(Support), and a text its worst sentence's.
+"""
+
+import json
+import sys
+from statistics import fmean
+
+import numpy as np
+from common import CASES, DATA, evenly, report, timed
+
+from precofact import Verifier
+from precofact.encoders.nli import CrossEncoder
+from precofact.evaluation.texts import ScoredText, score_texts
+from precofact.evidence.sentences import split_sentences
+from precofact.files.columns import Dialect
+from precofact.files.reading import RecordReader
+from precofact.files.writing import chunked
+from precofact.recipes import load_recipe
+from precofact.text_records import documents_of
+
+SAMPLE, BASELINE_SAMPLE = 120, 24
+CHUNK_TOKENS = 400
+
+
+def texts(path):
+    return list(RecordReader(Dialect(texts=True)).texts(str(path), dict))
+
+
+def sample(name, count):
+    rows = texts(DATA / name / "dev.jsonl.gz")
+    return evenly(rows, count, lambda row: (row["supported"], row.get("task") or "", row["id"]))
+
+
+def scores(rows, found):
+    gold, predicted = (
+        {str(at): ScoredText.model_validate(row | {"id": at}) for at, row in enumerate(side)}
+        for side in (rows, found)
+    )
+    figures = score_texts(gold, predicted, "the benchmark")
+    return figures.model_dump(exclude={"missing", "unexpected"}, exclude_none=True)
+
+
+def checked(verifier, rows):
+    return [text.to_row() for text in verifier.check_many(rows)]
+
+
+def by_chunks(model, row):
+    tokenizer, text = model.tokenizer, row["text"]
+    documents = map(tokenizer.ids, documents_of(row["evidence"]))
+    chunks = [chunk for document in documents for chunk in chunked(document, CHUNK_TOKENS)]
+    spans = split_sentences(text)
+    pairs = [tokenizer.pair(chunk, tokenizer.ids(text[a:b])) for a, b in spans for chunk in chunks]
+    best = model.probabilities(pairs)[:, 0].reshape(len(spans), -1).max(1)
+    failing = [{"start": a, "end": b} for (a, b), p in zip(spans, best, strict=True) if p < 0.5]
+    return {"score": best.min(), "supported": not failing, "spans": failing}
+
+
+def baseline(verifier):
+    model = CrossEncoder(load_recipe("stock").members["text"].model, fast=False)
+    for name in ("ragtruth", "summedits"):
+        rows = sample(name, BASELINE_SAMPLE)
+        with timed() as clock:
+            found = [by_chunks(model, row) for row in rows]
+        report(f"{name} baseline", seconds_a_text=clock.seconds / len(rows), **scores(rows, found))
+        with timed() as clock:
+            found = checked(verifier, rows)
+        report(f"{name} check", seconds_a_text=clock.seconds / len(rows), **scores(rows, found))
+
+
+def cases(verifier):
+    rows = texts(CASES / "reports.jsonl")
+    wrong = [r["kind"] for r in checked(verifier, rows) if r["supported"] != r["gold_supported"]]
+    report("reports", kinds=len(rows), wrong=json.dumps(wrong))
+
+    faults, clean_words = [], []
+    for row in checked(verifier, texts(CASES / "drafts.jsonl")):
+        marked = np.zeros(len(row["text"]), dtype=bool)
+        for span in row["spans"]:
+            marked[span["start"] : span["end"]] = True
+        for words in row["faults"]:
+            faults.append(marked[row["text"].index(words) :][: len(words)].any())
+        for words in row["clean"]:
+            at = row["text"].index(words)
+            for word in words.split():
+                at = row["text"].index(word, at)
+                clean_words.append(marked[at : (at := at + len(word))].any())
+    report("drafts", faults=len(faults), marked=fmean(faults), clean_marked=fmean(clean_words))
+
+
+def length(verifier):
+    """Ten summaries one by one, then as one text against all their sources."""
+    rows = evenly([r for r in texts(DATA / "ragtruth/train.jsonl.gz") if not r["prompt"]], 10)
+    sources = [document for row in rows for document in documents_of(row["evidence"])]
+    with timed() as apart:
+        verifier.check_many(rows)
+    with timed() as joined:
+        verifier.check("\n\n".join(row["text"] for row in rows), sources)
+    report("length", apart_seconds=apart.seconds, joined_seconds=joined.seconds)
+
+
+def quality(name):
+    def measure(verifier):
+        rows = sample(name, SAMPLE)
+        report(name, **scores(rows, checked(verifier, rows)))
+
+    return measure
+
+
+PARTS = {
+    "cases": cases,
+    "ragtruth": quality("ragtruth"),
+    "summedits": quality("summedits"),
+    "baseline": baseline,
+    "length": length,
+}
+
+if __name__ == "__main__":
+    verifier = Verifier.load()
+    verifier.check("The mill opened in 1830.", "The mill opened in 1820.")  # loads every model
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part](verifier)

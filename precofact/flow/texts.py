@@ -1,0 +1,112 @@
+"""The first and the last stage of a check: from a text to its claims, and back."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from precofact.cases import Case, WholeText
+from precofact.records import Label, Record, Row, Verdict
+from precofact.text_records import CheckedClaim, CheckedText, Fault, TextRecord
+from precofact.texts.claims import split_claims
+from precofact.texts.faults import find_faults
+from precofact.texts.score import claim_score
+
+SUPPORTED_FROM = 0.5
+_SURE_BELOW, _SURE_ABOVE = 0.3, 0.7
+_NO_EVIDENCE = "there is no evidence to check the text against"
+_NO_CLAIMS = "the text asserts nothing"
+_GOLD = ("supported", "spans")
+
+
+def find_claims(cases: Sequence[Case]) -> list[Case]:
+    return [replace(case, whole=_with_claims(case)) for case in cases]
+
+
+def _with_claims(case: Case) -> WholeText:
+    assert case.whole
+    record = case.whole.record
+    found = split_claims(record.text, record.prompt)
+    evidence = list(case.documents)
+    claims = [
+        Case(
+            claim,
+            case.documents,
+            record=Record.model_construct(id=number, claim=claim, evidence=evidence),
+            origin=origin,
+        )
+        for number, (origin, claim) in enumerate(found.claims, 1)
+    ]
+    return replace(case.whole, claims=claims, skipped=found.skipped)
+
+
+def score_texts(cases: Sequence[Case]) -> list[Case]:
+    """The claims' cases have done their work, and need not travel on."""
+    return [
+        replace(case, whole=WholeText(case.whole.record, checked=_checked(case.whole)))
+        for case in cases
+        if case.whole
+    ]
+
+
+def _checked(whole: WholeText) -> CheckedText:
+    record = whole.record
+    checked = [_checked_claim(record.text, case) for case in whole.claims]
+    claims = [claim for claim, _ in checked]
+    score = min((claim.score for claim in claims), default=1.0)
+    fields = {
+        "id": record.id,
+        "text": record.text,
+        "evidence": record.evidence,
+        "prompt": record.prompt,
+        "score": score,
+        "supported": score >= SUPPORTED_FROM,
+        "needs_review": _SURE_BELOW < score < _SURE_ABOVE or any(c.is_doubtful for c in claims),
+        "spans": [fault for _, faults in checked for fault in faults],
+        "claims": claims,
+        "skipped": whole.skipped,
+        "warnings": [_NO_EVIDENCE] * (not whole.has_evidence) + [_NO_CLAIMS] * (not claims),
+    }
+    return CheckedText.model_validate(fields | _kept_columns(record))
+
+
+def _checked_claim(text: str, case: Case) -> tuple[CheckedClaim, list[Fault]]:
+    origin, verdict = case.origin, case.verdict or _without_evidence(case)
+    assert origin
+    odds, words = verdict.probabilities, text[origin.start : origin.end]
+    score = claim_score(case.claim, case.documents, odds) if odds else 0.0
+    miscited = bool(case.should_cite) and score >= SUPPORTED_FROM
+    fields = dict(verdict) | {"start": origin.start, "end": origin.end, "text": words}
+    if miscited:
+        warning = f"cites {list(origin.cited)}, but it is {list(case.should_cite)} that supports it"
+        fields |= {
+            "needs_review": True,
+            "review_reasons": [*verdict.review_reasons, "miscited"],
+            "warnings": [*verdict.warnings, warning],
+        }
+    claim = CheckedClaim.model_validate(fields | {"score": score, "miscited": miscited})
+    fails = score < SUPPORTED_FROM
+    return claim, find_faults(text, origin, verdict, case.documents) if fails else []
+
+
+def _without_evidence(case: Case) -> Verdict:
+    return Verdict.model_construct(
+        claim=case.claim,
+        label=Label.NEUTRAL,
+        probabilities=None,
+        passages=[],
+        aspects=[],
+        conflict=None,
+        needs_review=False,
+        warnings=[_NO_EVIDENCE],
+    )
+
+
+def _kept_columns(record: TextRecord) -> Row:
+    """The input's other columns. One that has an output field's name moves aside."""
+    given, kept = record.model_extra or {}, {}
+    for name, value in given.items():
+        if name not in CheckedText.model_fields or name.startswith("gold_"):
+            kept[name] = value
+        elif not record.is_checked:
+            is_gold = name in _GOLD and f"gold_{name}" not in given
+            kept[f"gold_{name}" if is_gold else f"input_{name}"] = value
+    return kept

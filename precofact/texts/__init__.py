@@ -1,0 +1,1 @@
+"""Whole texts: their claims, the words that fail, and their score."""
