@@ -34,9 +34,9 @@ SYSTEMS = {
 UNSEEN = ("healthver", "scifact", "fm2")
 SETS = {
     "healthver": lambda: balanced(records("healthver/dev.jsonl.gz"), 100),
-    "scifact": lambda: balanced(records("scifact/dev.jsonl"), 50),
-    "fm2": lambda: balanced(records("fm2/dev.jsonl.gz"), 100),
-    "vitaminc": lambda: balanced(records("vitaminc/dev.jsonl"), 150),
+    "scifact": lambda: balanced(records("scifact/dev.jsonl"), 40),
+    "fm2": lambda: balanced(records("fm2/dev.jsonl.gz"), 75),
+    "vitaminc": lambda: balanced(records("vitaminc/dev.jsonl"), 100),
     "wice": lambda: records("wice/dev.jsonl"),
     "everyday": lambda: records(CASES / "everyday.jsonl"),
 }

@@ -93,9 +93,9 @@ _TRAINING: dict[str, dict[str, tuple[int, ...]]] = {
         "check_covid": (150, 150, 150),
         "ragtruth": (200, 100, 100),
     },
-    "accurate": {"vitaminc": (150, 150, 150), "factcheck": (25, 25, 25)},
+    "accurate": {"vitaminc": (110, 110, 110), "factcheck": (20, 20, 20)},
 }
-_SYNTHETIC = {"default": 5000, "accurate": 750}
+_SYNTHETIC = {"default": 5000, "accurate": 450}
 
 
 def _real(counts: Mapping[str, tuple[int, ...]], part: str) -> list[Row]:
