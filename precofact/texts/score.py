@@ -3,12 +3,11 @@
 The weakest claim alone decides, so that a true text loses nothing by being long.
 """
 
-import math
 import re
 from functools import cache
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from precofact import storage
 from precofact.evidence.selection import evidence_of
@@ -21,25 +20,18 @@ _LEAST_ODDS = 1e-3
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 
 
-def new_words(words: str, documents: tuple[str, ...]) -> set[str]:
-    """The terms that no source has."""
-    index = evidence_of(documents).statement_index
-    return {term for term in terms(words) if not index.has(term)}
-
-
 def features(words: str, documents: tuple[str, ...], odds: dict[Label, float]) -> dict[str, float]:
-    support, neutral, refute = (math.log(max(odds[label], _LEAST_ODDS)) for label in Label)
-    new = new_words(words, documents)
-    numbers = " ".join(words[value.start : value.end] for value in find_telling_values(words))
+    """Only Support counts: given Refute as well, a fit learns to pass what is merely baseless."""
+    index = evidence_of(documents).statement_index
+
+    def any_new(parts: list[str]) -> float:
+        return float(not all(map(index.has, terms(" ".join(parts)))))
+
     return {
         "bias": 1.0,
-        "support": support,
-        "neutral": neutral,
-        "refute": refute,
-        "new_share": len(new) / max(1, len(set(terms(words)))),
-        "new_words": math.log1p(len(new)),
-        "new_number": float(bool(new & set(terms(numbers)))),
-        "new_name": float(bool(new & set(terms(" ".join(_NAME.findall(words)))))),
+        "support": float(logit(np.clip(odds[Label.SUPPORT], _LEAST_ODDS, 1 - _LEAST_ODDS))),
+        "new_number": any_new([words[v.start : v.end] for v in find_telling_values(words)]),
+        "new_name": any_new(_NAME.findall(words)),
     }
 
 

@@ -46,7 +46,8 @@ def test_the_score_follows_the_verdict():
     def score(*probabilities):
         return claim_score("The mill is old.", (SOURCE,), odds(*probabilities))
 
-    assert score(0.95, 0.04, 0.01) > 0.7 > 0.5 > score(0.01, 0.04, 0.95)
+    assert score(0.95, 0.04, 0.01) > 0.7 > 0.3 > score(0.01, 0.04, 0.95)
+    assert score(0.02, 0.979, 0.001) < 0.3  # nothing refutes what is baseless
 
 
 def test_the_weakest_claim_sets_the_score_however_long_the_text(verifier):
