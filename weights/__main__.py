@@ -14,7 +14,7 @@ from precofact.text_records import CheckedText
 from precofact.texts.score import WEIGHTS_FILE
 from weights import mixture, text_score
 
-TARGET_ERROR = 0.1
+TARGET_ERROR = {"default": 0.15, "accurate": 0.1}  # at 0.1, the default clears under a quarter
 
 
 def precofact(*arguments: object) -> None:
@@ -34,8 +34,10 @@ def train(model: str, work: Path, shipped: Path) -> None:
 def calibrate(model: str, work: Path, shipped: Path) -> None:
     (shipped / CALIBRATION_FILE).unlink(missing_ok=True)  # or the new one would start from it
     write_rows(mixture.calibration_rows(model), str(work / "calibration.jsonl"))
-    options = ["--model", model, "--target-error", TARGET_ERROR, "-o", work / "calibrated"]
-    precofact("calibrate", "--data", work / "calibration.jsonl", *options)
+    options = ["--model", model, "--target-error", TARGET_ERROR[model]]
+    precofact(
+        "calibrate", "--data", work / "calibration.jsonl", *options, "-o", work / "calibrated"
+    )
     ensemble = open_bundle(str(work / "calibrated")).ensemble
     storage.write_json(str(shipped / CALIBRATION_FILE), ensemble.model_dump(exclude={"formula"}))
 
