@@ -21,7 +21,7 @@ from precofact.files.writing import chunked
 from precofact.recipes import load_recipe
 from precofact.text_records import documents_of
 
-SAMPLE, BASELINE_SAMPLE = 120, 24
+SAMPLE, BASELINE_SAMPLE = 120, 8
 CHUNK_TOKENS = 400
 
 
@@ -60,14 +60,13 @@ def by_chunks(model, row):
 
 def baseline(verifier):
     model = CrossEncoder(load_recipe("stock").members["text"].model, fast=False)
-    for name in ("ragtruth", "summedits"):
-        rows = sample(name, BASELINE_SAMPLE)
-        with timed() as clock:
-            found = [by_chunks(model, row) for row in rows]
-        report(f"{name} baseline", seconds_a_text=clock.seconds / len(rows), **scores(rows, found))
-        with timed() as clock:
-            found = checked(verifier, rows)
-        report(f"{name} check", seconds_a_text=clock.seconds / len(rows), **scores(rows, found))
+    rows = sample("ragtruth", BASELINE_SAMPLE)
+    with timed() as clock:
+        found = [by_chunks(model, row) for row in rows]
+    report("baseline", seconds_a_text=clock.seconds / len(rows), **scores(rows, found))
+    with timed() as clock:
+        found = checked(verifier, rows)
+    report("check", seconds_a_text=clock.seconds / len(rows), **scores(rows, found))
 
 
 def cases(verifier):
@@ -92,7 +91,9 @@ def cases(verifier):
 
 def length(verifier):
     """Ten summaries one by one, then as one text against all their sources."""
-    rows = evenly([r for r in texts(DATA / "ragtruth/train.jsonl.gz") if not r["prompt"]], 10)
+    rows = evenly(
+        [r for r in texts(DATA / "ragtruth/train.jsonl.gz") if r["task"] == "summary"], 10
+    )
     sources = [document for row in rows for document in documents_of(row["evidence"])]
     with timed() as apart:
         verifier.check_many(rows)
