@@ -166,6 +166,11 @@ class TestPretrained:
         other = f"The {subject} served the quarry. It closed in 1971."
         assert bool(verifier.verify(claim, [claim, other], ["When?"]).conflict) == conflict
 
+    def test_a_value_in_a_very_short_claim_is_compared(self, verifier):
+        asked = ["How long does the film last?", "How much did the film cost?"]
+        verdict = verifier.verify("The film lasts two hours.", "The film lasts 90 minutes.", asked)
+        assert [aspect.status for aspect in verdict.aspects] == ["differs", "unanswered"]
+
     def test_a_year_about_something_else_is_unanswered(self, verifier):
         evidence = "The mill is built of stone. The chapel was built in 1840."
         verdict = verifier.verify(

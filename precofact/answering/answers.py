@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from precofact.answering.comparison import guess_stands
+from precofact.answering.comparison import claim_guess_stands, guess_stands
 from precofact.answering.questions import kind_of
 from precofact.answering.reader import Answer, ExtractiveReader, Query, Reader
 from precofact.cases import Case
@@ -57,6 +57,9 @@ def _answered(case: Case, pairs: list[tuple[Answer, Answer]]) -> Case:
 
 
 def _aspect(case: Case, question: str, claimed: Answer, found: Answer) -> Aspect:
+    asks_value = kind_of(question) in ("when", "how many", "how")
+    if claimed.guess and asks_value and claim_guess_stands(case.claim, question, claimed.guess):
+        claimed = replace(claimed, span=claimed.guess)
     if claimed.span and found.guess and guess_stands(case, question, claimed.span, found.guess):
         found = replace(found, span=found.guess)
     return Aspect(

@@ -9,7 +9,7 @@ from precofact.cases import Case
 from precofact.evidence.sentences import split_sentences
 from precofact.evidence.terms import terms
 from precofact.records import Aspect, Span, Status
-from precofact.values.comparison import compare_answers, in_full
+from precofact.values.comparison import compare_answers, find_telling_values, in_full
 
 _STATUSES: list[Status] = ["agrees", "unanswered", "differs"]  # in the order of the labels
 _TURNS_MEANING = re.compile(r"\b(?:no|not|never|non|without|before|after|under|over)\b|n't", re.I)
@@ -65,6 +65,12 @@ def guess_stands(case: Case, question: str, claimed: Span, guess: Span) -> bool:
     on_subject = len(asked & set(terms(nearby))) >= _GUESS_COVERAGE * len(asked)
     status = plain_status(AnswerPair.of(case, question, claimed, guess))
     return on_subject and status in ("agrees", "differs")
+
+
+def claim_guess_stands(claim: str, question: str, guess: Span) -> bool:
+    """Readers also decline very short texts. A value stands if the claim has all that is asked."""
+    asked = set(terms(re.sub(r"(?i)\bhow \w+", "", question)))
+    return asked <= set(terms(claim)) and bool(find_telling_values(guess.text))
 
 
 def can_compare(case: Case) -> bool:

@@ -76,5 +76,6 @@ class ExtractiveReader:
             room = question_room(settings)
             cut = tokenizer.count(query.question.strip()) > room
             warning = f"read only {room} tokens of a question" if cut else None
-            answers.append(Answer(None, warning, span) if declined else Answer(span, warning))
+            guess = span if settings.claim_guesses or not query.read_all else None
+            answers.append(Answer(None, warning, guess) if declined else Answer(span, warning))
         return answers

@@ -1,6 +1,8 @@
 # The default over a large checkpoint. ../weights/README.md is its model card.
 questions:
   fluent: true
+reader:
+  claim_guesses: true
 judge:
   model: &checkpoint MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli
   adapter: &adapter shipped://accurate

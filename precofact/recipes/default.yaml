@@ -1,6 +1,8 @@
 # Our adapter over a base-sized checkpoint. ../weights/README.md is its model card.
 questions:
   fluent: true
+reader:
+  claim_guesses: true
 judge:
   model: &checkpoint MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli
   adapter: &adapter shipped://default

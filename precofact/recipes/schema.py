@@ -168,6 +168,7 @@ class Reader(Trainable):
     max_answer_tokens: PositiveInt = 30
     length_bonus: float = 0.0  # added to a span's score for each token
     no_answer_threshold: float = 0.0  # how far "no answer" must outscore the best span
+    claim_guesses: bool = added_later(False)  # a value that it declines in the claim may stand
     always_answer: bool = False
 
 
