@@ -15,7 +15,11 @@ auth:
 docker:
   image: rayproject/ray:2.61.0-py311
   container_name: precofact
-  run_options: ["--ulimit nofile=65536:65536", "-e NVIDIA_DRIVER_CAPABILITIES=compute,utility"]
+  run_options: ["--ulimit nofile=65536:65536", "-e PRECOFACT_WORKER_GPUS=1"]
+  # Ray adds only --runtime=nvidia, which shows no GPU to an image that is not built on CUDA's.
+  worker_run_options:
+    - -e NVIDIA_VISIBLE_DEVICES=all
+    - -e NVIDIA_DRIVER_CAPABILITIES=compute,utility
 
 head_node_type: head
 available_node_types:
@@ -23,8 +27,9 @@ available_node_types:
     resources: {CPU: 0}  # drivers only; work goes to the workers
     node_config:
       InstanceType: m6i.xlarge
-      # Shared storage is S3. Give this profile your bucket, and the rights to launch instances.
-      IamInstanceProfile: {Name: precofact-head}
+      # Ray's own default is an Ubuntu 18.04 image, whose driver is too old for torch's CUDA.
+      ImageId: &image resolve:ssm:/aws/service/deeplearning/ami/x86_64/base-oss-nvidia-driver-gpu-ubuntu-22.04/latest/ami-id
+      IamInstanceProfile: {Name: precofact-head}  # docs/clusters.md lists its rights
       BlockDeviceMappings: [{DeviceName: /dev/sda1, Ebs: {VolumeSize: 200}}]
   gpu:
     min_workers: 0
@@ -32,6 +37,7 @@ available_node_types:
     resources: {CPU: 8, GPU: 1}
     node_config:
       InstanceType: g5.2xlarge
+      ImageId: *image
       IamInstanceProfile: {Name: precofact-worker}  # needs only the bucket
       BlockDeviceMappings: [{DeviceName: /dev/sda1, Ebs: {VolumeSize: 200}}]
 

@@ -4,14 +4,15 @@ import hashlib
 import shutil
 import uuid
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from importlib.metadata import version
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from precofact import recipes, storage
+from precofact import __version__, recipes, storage
 from precofact.ensemble.formulas import Ensemble, Formula
 from precofact.errors import PrecofactError, describe
 from precofact.progress import log
@@ -23,7 +24,7 @@ _AS_FORMAT_1 = {"judge.by_source": False, "review_on": []}
 CALIBRATION_FILE = "ensemble.json"  # beside a shipped adapter
 MANIFEST = "manifest.json"
 _INSIDE = "./"  # starts the name of a model that the bundle holds
-_LIBRARIES = ["precofact", "torch", "transformers", "sentence-transformers", "deepspeed", "ray"]
+_LIBRARIES = ["torch", "transformers", "sentence-transformers", "deepspeed", "ray"]
 
 
 class _File(BaseModel):
@@ -157,8 +158,10 @@ def write_bundle(bundle: Bundle, folder: str, card: str) -> None:
     remote = storage.is_remote(folder)
     beside = storage.cache_folder("drafts") if remote else Path(storage.absolute(folder)).parent
     draft = beside / f".{uuid.uuid4().hex}.draft"
+    # S3 cannot rename, so there a successor's models go beside those that they replace.
+    succeeds = remote and storage.exists(f"{folder}/{MANIFEST}")
     try:
-        _assemble(bundle, draft, card)
+        _assemble(bundle, draft, card, f"models/{draft.name[1:9]}" if succeeds else "models")
         if remote:
             _upload(draft, folder)
         else:
@@ -169,13 +172,21 @@ def write_bundle(bundle: Bundle, folder: str, card: str) -> None:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def _assemble(bundle: Bundle, draft: Path, card: str) -> None:
+def _versions() -> dict[str, str]:
+    found = {"precofact": __version__}
+    for name in _LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):  # Windows has no DeepSpeed
+            found[name] = metadata.version(name)
+    return found
+
+
+def _assemble(bundle: Bundle, draft: Path, card: str, models: str) -> None:
     copied: dict[str, str] = {}
 
     def take_in(role: str, model: str) -> str:
         if recipes.is_stored(model) and model not in copied:
-            storage.copy_folder(model, f"{draft}/models/{role}")
-            copied[model] = f"{_INSIDE}models/{role}"
+            storage.copy_folder(model, f"{draft}/{models}/{role}")
+            copied[model] = f"{_INSIDE}{models}/{role}"
         return copied.get(model, model)
 
     draft.mkdir(parents=True)
@@ -184,7 +195,7 @@ def _assemble(bundle: Bundle, draft: Path, card: str) -> None:
         format_version=FORMAT_VERSION,
         recipe=recipes.to_mapping(recipe),
         ensemble=bundle.ensemble,
-        libraries={name: version(name) for name in _LIBRARIES},
+        libraries=_versions(),
         data=bundle.data,
         validation=bundle.validation,
         files={
@@ -205,8 +216,8 @@ def _swap(draft: Path, folder: Path) -> None:
 
 
 def _upload(draft: Path, folder: str) -> None:
-    # S3 cannot rename. The manifest goes first and comes last, so half a bundle never opens.
-    storage.remove(f"{folder}/{MANIFEST}")
-    storage.remove(f"{folder}/models")
-    for name in sorted(storage.list_files(str(draft)), key=lambda name: name == MANIFEST):
+    names = sorted(storage.list_files(str(draft)), key=lambda name: name == MANIFEST)
+    for name in names:  # until the manifest, which comes last, the old bundle is whole
         storage.copy_file(str(draft / name), f"{folder}/{name}")
+    for name in storage.list_files(folder).keys() - names:
+        storage.remove(f"{folder}/{name}")

@@ -28,6 +28,7 @@ spec:
           containers:
             - name: head
               image: precofact:0.1.0
+              env: [{name: PRECOFACT_WORKER_GPUS, value: "1"}]
               envFrom: [{secretRef: {name: precofact}}]
               resources:
                 requests: {cpu: 2, memory: 16Gi}

@@ -152,6 +152,18 @@ class Cluster:
         wait_until(lambda: known() > before, 60, "a node")
         return process
 
+    def remove_node(self, process):
+        def workers():
+            nodes = self.get("/api/v0/nodes")["data"]["result"]["result"]
+            return sum(node["state"] == "ALIVE" for node in nodes)
+
+        before = workers()
+        kill_tree(process)
+        wait_until(lambda: workers() < before, 90, "the node to be missed")
+
+    def application(self):
+        return self.get("/api/serve/applications/")["applications"]["precofact"]
+
     def get(self, path):
         headers = {"Authorization": f"Bearer {self.env['RAY_AUTH_TOKEN']}"}
         return requests.get(self.dashboard + path, headers=headers, timeout=30).json()

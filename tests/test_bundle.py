@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from precofact import PrecofactError, Verifier
+from precofact import PrecofactError, Verifier, storage
 from precofact.bundle import open_bundle, write_bundle
 from tests.tiny import ROOT, read_jsonl
 
@@ -47,10 +47,23 @@ def test_a_bundle_holds_only_data_and_no_paths():
     assert '"/' not in (BUNDLE / "manifest.json").read_text()
 
 
-def test_to_s3_and_back(bucket, tmp_path, monkeypatch):
+def test_on_s3_a_bundle_stays_until_its_successor_is_whole(
+    bucket, tmp_path, monkeypatch, recipe_file
+):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     for _ in range(2):  # the second replaces the first
         write_bundle(open_bundle(str(BUNDLE)), f"{bucket}/bundle", "card")
+    assert len(storage.list_files(f"{bucket}/bundle")) == len(storage.list_files(str(BUNDLE)))
+    copy = storage.copy_file
+
+    def cut_short(source, target):
+        if target.endswith("manifest.json"):
+            raise KeyboardInterrupt
+        copy(source, target)
+
+    monkeypatch.setattr(storage, "copy_file", cut_short)
+    with pytest.raises(KeyboardInterrupt):
+        write_bundle(open_bundle(recipe_file), f"{bucket}/bundle", "card")
     assert_gives_the_expected_verdicts(f"{bucket}/bundle")
 
 

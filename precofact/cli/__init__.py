@@ -10,7 +10,7 @@ from typing import Any
 
 import typer
 
-from precofact.cli import checking, data, evaluating, serving, training
+from precofact.cli import checking, data, doctor, evaluating, serving, training
 from precofact.errors import PrecofactError
 
 _PLAIN: dict[str, Any] = {"no_args_is_help": True, "rich_markup_mode": None}
@@ -31,6 +31,7 @@ app.command()(training.calibrate)
 app.command()(training.train)
 app.command()(training.run)
 app.command()(serving.serve)
+app.command()(doctor.doctor)
 tune.command()(training.ensemble)
 tune.command()(training.sweep)
 app.add_typer(tune, name="tune")

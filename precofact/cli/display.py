@@ -17,7 +17,8 @@ if TYPE_CHECKING:  # scikit-learn takes a second to import, and a verdict does n
     from precofact.evaluation.metrics import Scores
     from precofact.evaluation.texts import TextScores
 
-_COLOURS = {"Support": "green", "agrees": "green", "Refute": "red", "differs": "red"}
+_COLOURS = dict.fromkeys(("Support", "agrees", "ok"), "green")
+_COLOURS |= dict.fromkeys(("Refute", "differs", "fault"), "red")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]+")  # a terminal would obey these
 _PASSAGE_CHARACTERS = 400
 _REASONS: dict[Reason, str] = {

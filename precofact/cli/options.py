@@ -93,10 +93,11 @@ def record_reader(
 
 @contextmanager
 def ray_runner() -> Iterator["RayRunner"]:
+    from precofact.cluster.capacity import Capacity
     from precofact.cluster.runner import RayRunner
 
     with ExitStack() as lifetime:
-        yield RayRunner(lifetime)
+        yield RayRunner(lifetime, Capacity.from_environment())
 
 
 @contextmanager

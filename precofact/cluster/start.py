@@ -15,6 +15,7 @@ from ray._private import ray_constants, services, utils
 
 from precofact.progress import log
 
+PRIVATE_LABEL = "precofact-private"  # on a node that no other will ever join
 _LOOPBACK = "lo0" if sys.platform == "darwin" else "lo"
 _RAY_LOGGERS = ["ray", "ray.data", "ray.train", "ray.tune", "ray.serve", "ray.air"]
 
@@ -74,7 +75,13 @@ def _start_private(environment: dict[str, str], options: dict[str, object]) -> N
     try:
         # Workers get the real home back: that is where cloud credentials live.
         runtime_env = {"env_vars": {"HOME": home}}
-        ray.init(address="local", include_dashboard=False, runtime_env=runtime_env, **options)
+        ray.init(
+            address="local",
+            include_dashboard=False,
+            runtime_env=runtime_env,
+            labels={PRIVATE_LABEL: "true"},
+            **options,
+        )
     finally:
         os.environ["HOME"] = home
 

@@ -6,14 +6,15 @@ from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from typing import Any
 
+import ray
 import yaml
 from ray import tune
 from ray.tune.schedulers import ASHAScheduler
 
 from precofact import recipes, storage
-from precofact.cluster.capacity import model_slots
+from precofact.cluster.capacity import Capacity
 from precofact.cluster.runner import RayRunner
-from precofact.cluster.tune import run_trials
+from precofact.cluster.tune import optuna_search, run_trials
 from precofact.errors import PrecofactError
 from precofact.files.reading import RecordReader
 from precofact.progress import log
@@ -39,7 +40,12 @@ def _recipe_at(point: dict[str, Any], recipe: schema.Recipe, space: Space) -> sc
 
 
 def _trial(
-    point: dict[str, Any], recipe: schema.Recipe, space: Space, data: Data, work: str
+    point: dict[str, Any],
+    recipe: schema.Recipe,
+    space: Space,
+    data: Data,
+    work: str,
+    capacity: Capacity,
 ) -> None:
     scores: list[float] = []
 
@@ -49,7 +55,8 @@ def _trial(
             tune.report({"score": max(scores), "finished": False})
 
     with ExitStack() as lifetime:
-        trainer = Trainer(RayRunner(lifetime), _recipe_at(point, recipe, space), work, report)
+        runner = RayRunner(lifetime, capacity)
+        trainer = Trainer(runner, _recipe_at(point, recipe, space), work, report)
         # Trials share answers, features and examples, but each trains in a folder of its own.
         trainer.subfolder = f"trials/{tune.get_context().get_trial_id()}"
         trainer.keep_better = False  # or every weak trial would tie with the model as it started
@@ -74,6 +81,18 @@ def _grid(space: Space) -> list[dict[str, Any]]:
     return [
         dict(zip(sizes, at, strict=True)) for at in itertools.product(*map(range, sizes.values()))
     ]
+
+
+def _training_of(recipe: schema.Recipe, space: Space) -> schema.Training:
+    part: Any = recipe.reader
+    if space.part != "reader":
+        part = recipe.members[choose_member(recipe, space.part, space.member)]
+    own = part.training.model_dump(exclude_unset=True) if isinstance(part, schema.Trainable) else {}
+    return recipe.training.model_copy(update=own)
+
+
+def _asha() -> ASHAScheduler:
+    return ASHAScheduler(max_t=10**6, reduction_factor=2)
 
 
 def _outcome(result: tune.Result) -> str:
@@ -108,30 +127,35 @@ def run_sweep(
     # A misspelt key would fail every trial, one slow start after another.
     corner = dict.fromkeys(space.options(), 0) | {k: span.low for k, span in space.ranges.items()}
     sample = _recipe_at(corner, recipe, space)
-    if space.part != "reader":
-        choose_member(sample, space.part, space.member)
+    training = _training_of(sample, space)
     files.outputs += [f"{output}/{name}" for name in ("work", "trials.json")]
     data = Data.read(*sources, files, space.part != "reader", recipe.seed)
     # A small space of choices is a comparison: each one gets its turn, once.
     size = math.inf if space.ranges else math.prod(space.options().values())
     count = int(min(size, trials))
+    first = _grid(space) if count == size else []
 
     with work_folder(f"{output}/work"):
         save_skipped(files, f"{output}/rows")
         runner.connect()
-        results = run_trials(
-            tune.with_parameters(
-                _trial, recipe=recipe, space=space, data=data, work=f"{output}/work"
-            ),
-            _tune_space(space),
-            _grid(space) if count == size else [],
-            recipe.seed,
-            retries=0,
-            callbacks=[_Progress()],
-            num_samples=count,
-            max_concurrent_trials=max(1, model_slots().count // recipe.training.workers),
-            scheduler=ASHAScheduler(max_t=10**6, reduction_factor=2) if space.stop_early else None,
+        capacity = runner.capacity
+        needed = capacity.for_training(training)
+        workers = capacity.max_workers or capacity.for_models().count
+        trial = tune.with_parameters(
+            _trial, recipe=recipe, space=space, data=data, work=f"{output}/work", capacity=capacity
         )
+        with capacity.keeping(needed):
+            results = run_trials(
+                trial,
+                # A trial only drives its training, and reads the rows from this node's disk.
+                {f"node:{ray.util.get_node_ip_address()}": 0.001},
+                optuna_search(_tune_space(space), first, recipe.seed),
+                retries=0,
+                callbacks=[_Progress()],
+                num_samples=count,
+                max_concurrent_trials=max(1, workers // training.workers),
+                scheduler=_asha() if space.stop_early else None,
+            )
         storage.remove(f"{output}/work/trials")  # the sweep's result is a recipe, not a model
         found = [
             SweepTrial(

@@ -7,63 +7,54 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-import ray.data
 import ray.train
 from ray.train.torch import TorchTrainer
 from ray.util.queue import Empty, Queue
 
 from precofact import storage
-from precofact.cluster.capacity import worker_cpus
-from precofact.cluster.data import example_dataset, examples_of
+from precofact.cluster.capacity import Workers, worker_environment
 from precofact.errors import PrecofactError
+from precofact.progress import log
 from precofact.training.job import Event, TrainingJob
 
 RESTARTS = 3
 
 
 def _work(config: dict[str, Any]) -> None:
-    import torch
-
+    from precofact.encoders.devices import take_resources
+    from precofact.training.engine import failing_together
     from precofact.training.loop import fit
 
-    torch.set_num_threads(config["threads"])
     events: Queue = config["events"]
+    job: TrainingJob = pickle.loads(config["job"])
     try:
-        fit(
-            pickle.loads(config["job"]),
-            lambda split: examples_of(ray.train.get_dataset_shard(split)),
-            events.put,
-        )
+        with failing_together():
+            take_resources(config["threads"], job.settings.gpu)
+        fit(job, events.put)
     except PrecofactError as error:  # every rank raises it, and a restart would not mend it
         events.put(error)
 
 
-def fit_on_ray(job: TrainingJob, on_event: Callable[[Event], None]) -> None:
-    settings = job.settings
-    cpus = worker_cpus(settings)
+def fit_on_ray(job: TrainingJob, workers: Workers, on_event: Callable[[Event], None]) -> None:
+    log.info("Training on %s", workers)
     here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
     events = Queue(actor_options={"num_cpus": 0, "label_selector": here})
     filesystem, path = storage.locate(f"{job.folder}/ray")
     trainer = TorchTrainer(
         _work,
         # As bytes, so that Ray's controller need not import the task's libraries to pass it on.
-        train_loop_config={"job": pickle.dumps(job), "events": events, "threads": cpus},
+        train_loop_config={"job": pickle.dumps(job), "events": events, "threads": workers.cpus},
         scaling_config=ray.train.ScalingConfig(
-            num_workers=settings.workers,
-            use_gpu=settings.gpu,
-            resources_per_worker={"CPU": cpus} | ({"GPU": 1} if settings.gpu else {}),
-        ),
-        datasets={split: example_dataset(shards) for split, shards in job.shards.items()},
-        # Ray's own split would drop rows or leave ranks uneven. Each rank sees the same stream,
-        # and the loop takes its own share.
-        dataset_config=ray.train.DataConfig(
-            datasets_to_split=[], execution_options=ray.data.ExecutionOptions(preserve_order=True)
+            num_workers=workers.count,
+            use_gpu=bool(workers.gpus),
+            resources_per_worker=workers.resources,
         ),
         run_config=ray.train.RunConfig(
             name=uuid.uuid4().hex,  # the loop resumes from its own checkpoints
             storage_path=path,
             storage_filesystem=filesystem,
             failure_config=ray.train.FailureConfig(max_failures=RESTARTS),
+            worker_runtime_env=worker_environment(workers.gpus, shares_cores=False),
         ),
     )
     failures: list[Exception] = []

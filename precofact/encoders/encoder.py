@@ -12,13 +12,10 @@ import transformers
 
 from precofact.encoders import deberta, linear, quantise
 from precofact.encoders.adapters import apply_adapter
+from precofact.encoders.devices import best_device
 from precofact.encoders.hub import model_folder
 from precofact.encoders.tokens import Tokenizer, Tokens, batch_by_length
 from precofact.errors import PrecofactError
-
-
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 def tokens_per_batch() -> int:
@@ -43,7 +40,7 @@ def load_model(name: str, auto_class: Any, **settings: Any) -> tuple[Any, list[s
 
 
 def wants_triton() -> bool:
-    return torch.cuda.is_available() and os.environ.get("PRECOFACT_TRITON") == "1"
+    return best_device().type == "cuda" and os.environ.get("PRECOFACT_TRITON") == "1"
 
 
 def speed_up_deberta(model: Any, *, frozen: bool) -> None:

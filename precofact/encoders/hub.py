@@ -7,7 +7,7 @@ from pathlib import Path
 import filelock
 import huggingface_hub
 
-from precofact import storage
+from precofact import recipes, storage
 from precofact.errors import PrecofactError
 from precofact.progress import log
 
@@ -47,28 +47,34 @@ def _has_weights(folder: str) -> bool:
     return any(any(Path(folder).glob(pattern)) for pattern in _WEIGHTS)
 
 
+def is_at_hand(name: str) -> bool:
+    return recipes.is_stored(name) or bool(_snapshot(name, offline=True))
+
+
+def _snapshot(name: str, offline: bool) -> str | None:
+    repository, _, revision = name.partition("@")
+    for weights in _WEIGHTS:
+        with suppress(*(OSError, ValueError) * offline):
+            folder = huggingface_hub.snapshot_download(
+                repository,
+                revision=revision or PINNED.get(repository),
+                allow_patterns=[*_SETTINGS, weights],
+                ignore_patterns=_OTHER_RUNTIMES,
+                local_files_only=offline,
+            )
+            if _has_weights(folder):
+                return folder
+    return None
+
+
 @cache
 def _from_hub(name: str) -> str:
-    repository, _, revision = name.partition("@")
-
-    def fetch(patterns: list[str], offline: bool = False) -> str:
-        return huggingface_hub.snapshot_download(
-            repository,
-            revision=revision or PINNED.get(repository),
-            allow_patterns=patterns,
-            ignore_patterns=_OTHER_RUNTIMES,
-            local_files_only=offline,
-        )
-
-    for weights in _WEIGHTS:
-        with suppress(OSError, ValueError):
-            if _has_weights(folder := fetch([*_SETTINGS, weights], offline=True)):
-                return folder
+    if folder := _snapshot(name, offline=True):
+        return folder
     log.info("Downloading %s (once)", name)
     try:
-        for weights in _WEIGHTS:
-            if _has_weights(folder := fetch([*_SETTINGS, weights])):
-                return folder
+        if folder := _snapshot(name, offline=False):
+            return folder
     except Exception as error:  # the hub client raises its HTTP library's errors too
         reason = (str(error).strip() or type(error).__name__).splitlines()[0]
         raise PrecofactError(

@@ -1,6 +1,6 @@
 """Decides whether an ensemble is worth having, by cross-validating the whole search."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +14,7 @@ from precofact.ensemble.calibration import (
     thresholds_out_of_fold,
 )
 from precofact.ensemble.formulas import Ensemble, Formula
-from precofact.ensemble.trials import Problem, Search
+from precofact.ensemble.trials import Problem, Search, Trial
 from precofact.errors import PrecofactError
 from precofact.recipes import schema
 
@@ -72,14 +72,16 @@ def _calibrated(formula: Formula, problem: Problem) -> Ensemble:
     return Ensemble(formula=formula, temperature=temperature)
 
 
-def _out_of_fold(
-    problem: Problem, folds: np.ndarray, choose: Callable[[Problem], Formula]
-) -> np.ndarray:
+def _out_of_fold(problem: Problem, folds: np.ndarray, chosen: Iterable[Formula]) -> np.ndarray:
     predicted = np.empty((len(folds), 3))
-    for fold in np.unique(folds):
+    for fold, formula in zip(np.unique(folds), chosen, strict=True):
         seen, held_out = problem.subset(folds != fold), problem.subset(folds == fold)
-        predicted[folds == fold] = _calibrated(choose(seen), seen)(held_out.probabilities)
+        predicted[folds == fold] = _calibrated(formula, seen)(held_out.probabilities)
     return predicted
+
+
+def _best(trials: list[Trial]) -> Formula:
+    return max(trials, key=lambda trial: trial.accuracy).formula
 
 
 def check_enough_claims(claims: int, settings: schema.Search) -> None:
@@ -96,16 +98,13 @@ def select_ensemble(
     """Rows with the same number in `groups` stay in one fold."""
     check_enough_claims(groups.max() + 1, settings)
     folds = assign_folds(groups, settings.folds, seed)
-
-    def searched(rows: Problem) -> Formula:
-        return max(search(rows), key=lambda trial: trial.accuracy).formula
-
-    alone = combined = _out_of_fold(problem, folds, _best_single)
-    trials, best_formula = [], None
+    seen = [problem.subset(folds != fold) for fold in np.unique(folds)]
+    alone = combined = _out_of_fold(problem, folds, map(_best_single, seen))
+    trials: list[Trial] = []
+    best_formula = None
     if len(problem.probabilities) > 1:
-        combined = _out_of_fold(problem, folds, searched)
-        trials = search(problem)
-        best_formula = max(trials, key=lambda trial: trial.accuracy).formula
+        *by_fold, trials = search([*seen, problem])
+        combined, best_formula = _out_of_fold(problem, folds, map(_best, by_fold)), _best(trials)
     gains = (combined.argmax(1) == problem.gold) * 1.0 - (alone.argmax(1) == problem.gold)
     interval = bootstrap_interval(gains, groups)
 

@@ -40,7 +40,7 @@ class Trial:
     accuracy: float
 
 
-Search = Callable[[Problem], list[Trial]]
+Search = Callable[[Sequence[Problem]], list[list[Trial]]]
 
 
 def shapes(members: Sequence[str]) -> dict[str, tuple[Any, list[str]]]:

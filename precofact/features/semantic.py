@@ -8,7 +8,8 @@ from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer.modules import Pooling, Transformer
 
 from precofact.cases import Case
-from precofact.encoders.encoder import best_device, freeze, tokens_per_batch
+from precofact.encoders.devices import best_device
+from precofact.encoders.encoder import freeze, tokens_per_batch
 from precofact.encoders.hub import model_folder
 from precofact.encoders.tokens import batch_by_length
 from precofact.evidence.selection import MAX_CHARACTERS_PER_TOKEN

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from precofact.cases import Case, WholeText
-from precofact.records import Label, Record, Row, Verdict
+from precofact.records import Label, Row, Verdict
 from precofact.text_records import CheckedClaim, CheckedText, Fault, TextRecord
 from precofact.texts.claims import split_claims
 from precofact.texts.faults import find_faults
@@ -25,16 +25,7 @@ def _with_claims(case: Case) -> WholeText:
     assert case.whole
     record = case.whole.record
     found = split_claims(record.text, record.prompt)
-    evidence = list(case.documents)
-    claims = [
-        Case(
-            claim,
-            case.documents,
-            record=Record.model_construct(id=number, claim=claim, evidence=evidence),
-            origin=origin,
-        )
-        for number, (origin, claim) in enumerate(found.claims, 1)
-    ]
+    claims = [Case(claim, case.documents, origin=origin) for origin, claim in found.claims]
     return replace(case.whole, claims=claims, skipped=found.skipped)
 
 

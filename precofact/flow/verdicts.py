@@ -33,8 +33,8 @@ def combined_odds(case: Case, bundle: Bundle) -> list[float] | None:
 
 
 def make_verdict(case: Case, bundle: Bundle, show_answers: bool) -> Verdict:
-    record, opinions = case.record, case.opinions
-    assert record, "a verdict is on a record"
+    opinions, evidence = case.opinions, list(case.documents)
+    record = case.record or Record.model_construct(id=0, claim=case.claim, evidence=evidence)
     label = probabilities = None
     if odds := combined_odds(case, bundle):
         probabilities = dict(zip(LABELS, odds, strict=True))

@@ -12,7 +12,8 @@ import transformers
 from torch.nn.utils.rnn import pad_sequence
 
 from precofact.cases import Case, Opinion
-from precofact.encoders.encoder import best_device, shared_encoder
+from precofact.encoders.devices import best_device
+from precofact.encoders.encoder import shared_encoder
 from precofact.encoders.hub import model_folder
 from precofact.encoders.tokens import Tokenizer, Tokens, batch_by_length, tokenizer_for
 from precofact.features.names import NAMES

@@ -1,7 +1,6 @@
 """The routes."""
 
 from collections.abc import Sequence
-from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any, Protocol
 
@@ -12,7 +11,7 @@ from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, Field
 
-from precofact import records
+from precofact import __version__, records
 from precofact.records import Record, Verdict
 from precofact.service.guards import RETRY_AFTER, Guards
 from precofact.service.metrics import exposition
@@ -110,7 +109,7 @@ async def _invalid(_: Request, error: Any) -> JSONResponse:
 
 def build_api(service: Service) -> FastAPI:
     settings, bundle = service.settings, service.plan.bundle
-    api = FastAPI(title="precofact", version=version("precofact"), redoc_url=None)
+    api = FastAPI(title="precofact", version=__version__, redoc_url=None)
     api.add_middleware(Guards, service.key_digest, settings.deadline_seconds)
     api.add_exception_handler(RequestValidationError, _invalid)
     # `Guards` checks the key before the body is read; this only puts it in the OpenAPI document.

@@ -7,7 +7,7 @@ from ray import serve
 from ray.serve.config import BackpressureConfig
 
 from precofact.bundle import open_bundle
-from precofact.cluster.capacity import SHARING_CORES, Slots, model_slots
+from precofact.cluster.capacity import Capacity, Workers, worker_environment
 from precofact.errors import PrecofactError, describe
 from precofact.service import access
 from precofact.service.ingress import Ingress
@@ -20,23 +20,23 @@ _UPLOADS = 2048  # one that has stalled costs next to nothing until it is timed 
 
 
 def _deployment(
-    name: str, plan: Plan, settings: ServiceSettings, slots: Slots
+    name: str, plan: Plan, settings: ServiceSettings, workers: Workers, most: int
 ) -> serve.Application:
     scaling = settings.scaling_of(name)
-    # By default all deployments fit one node twice over, which a rollout needs.
-    share = 1 / (2 * len(plan.deployments()))
-    most = scaling.max_replicas or slots.count
+
+    def reserved(given: float | None, whole: int) -> float:
+        # By default all deployments fit one worker twice over, which a rollout needs.
+        return 50 * whole // len(plan.deployments()) / 100 if given is None else given
+
+    gpus = reserved(scaling.gpus, workers.gpus)
+    most = scaling.max_replicas or most * (2 if gpus else 1)  # so it takes two to fill a GPU
     return serve.deployment(
         Replica,
         name=name,
         ray_actor_options={
-            "num_cpus": int(slots.cpus * share * 100) / 100
-            if scaling.cpus is None
-            else scaling.cpus,
-            "num_gpus": int(slots.gpus * share * 100) / 100
-            if scaling.gpus is None
-            else scaling.gpus,
-            "runtime_env": SHARING_CORES,
+            "num_cpus": reserved(scaling.cpus, workers.cpus),
+            "num_gpus": gpus,
+            "runtime_env": worker_environment(gpus, shares_cores=True),
         },
         autoscaling_config={
             "min_replicas": scaling.min_replicas,
@@ -51,7 +51,7 @@ def _deployment(
         graceful_shutdown_timeout_s=settings.deadline_seconds,
         logging_config={"enable_access_log": False},
         **_ROLLOUT,
-    ).bind(name, plan, scaling.threads or slots.cpus)
+    ).bind(name, plan, scaling.threads or workers.cpus, bool(gpus))
 
 
 def build(args: dict[str, Any]) -> serve.Application:
@@ -63,8 +63,11 @@ def build(args: dict[str, Any]) -> serve.Application:
     names = list(plan.deployments())
     for name in settings.deployments.keys() - {"Reader", *names, *plan.bundle.recipe.members}:
         raise PrecofactError(f"deployments.{name} is none of this bundle's: {', '.join(names)}")
-    slots = model_slots()
-    deployments = {name: _deployment(name, plan, settings, slots) for name in names}
+    capacity = Capacity.from_environment()
+    workers = capacity.for_models()
+    deployments = {
+        name: _deployment(name, plan, settings, workers, capacity.most(workers)) for name in names
+    }
     return serve.deployment(
         Ingress,
         name="Ingress",

@@ -101,10 +101,10 @@ def _give_way() -> None:
 class Replica:
     """Small requests, large ones and huge records each have a thread, so none waits for another."""
 
-    def __init__(self, name: str, plan: Plan, threads: int) -> None:
-        import torch
+    def __init__(self, name: str, plan: Plan, threads: int, gpu: bool) -> None:
+        from precofact.encoders.devices import take_resources
 
-        torch.set_num_threads(threads)
+        take_resources(threads, gpu)
         sys.setswitchinterval(_SWITCH_SECONDS)
         self._name = name
         _load(name, plan)

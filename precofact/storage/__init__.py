@@ -16,6 +16,7 @@ import pyarrow as pa
 import pyarrow.fs as pafs
 
 from precofact.errors import PrecofactError
+from precofact.storage.retries import retried
 
 _S3 = "s3://"
 SHIPPED = "shipped://"  # weights in the package, which each worker has in a place of its own
@@ -45,9 +46,13 @@ def cache_folder(name: str) -> Path:
 @cache
 def _s3(bucket: str, endpoint: str | None) -> pafs.FileSystem:
     region = os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION")
-    if not region:  # only Amazon's own endpoint can tell a bucket's region
-        region = "us-east-1" if endpoint else pafs.resolve_s3_region(bucket)
-    return pafs.S3FileSystem(endpoint_override=endpoint, region=region)
+    if not endpoint:  # the variables give the node's region, which need not be the bucket's
+        try:
+            region = pafs.resolve_s3_region(bucket)
+        except OSError as error:
+            if not region:
+                raise PrecofactError(f"cannot find the bucket {bucket}: {error}") from None
+    return pafs.S3FileSystem(endpoint_override=endpoint, region=region or "us-east-1")
 
 
 def locate(path: str) -> tuple[pafs.FileSystem, str]:
@@ -113,6 +118,7 @@ def remove(path: str) -> None:
         (filesystem.delete_dir if is_folder(path) else filesystem.delete_file)(key)
 
 
+@retried
 def copy_file(source: str, target: str) -> None:
     (source_system, source_key), (target_system, target_key) = locate(source), locate(target)
     if not is_remote(target):
@@ -155,9 +161,13 @@ def read_json(path: str) -> Any:
         return json.loads(file.read())
 
 
-def write_text(path: str, text: str) -> None:
+def write_bytes(path: str, content: bytes | pa.Buffer) -> None:
     with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8")
+        retried(draft.write_bytes)(content)
+
+
+def write_text(path: str, text: str) -> None:
+    write_bytes(path, text.encode())
 
 
 def write_json(path: str, value: Any) -> None:

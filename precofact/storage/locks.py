@@ -11,6 +11,7 @@ import filelock
 
 from precofact import storage
 from precofact.errors import PrecofactError
+from precofact.watch import watched
 
 HEARTBEAT_SECONDS = 4.0
 
@@ -39,37 +40,58 @@ def _file_lock(folder: str) -> Iterator[None]:
         lock.release()
 
 
+class _Lease:
+    """S3 has no locks. The holder keeps rewriting an object; one that stands still is stale."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder, self._path, self._holder = folder, f"{folder}/.lock", uuid.uuid4().hex
+        self._writing, self._released = threading.Lock(), False
+
+    def _current(self) -> str | None:
+        try:
+            return storage.read_json(self._path)
+        except FileNotFoundError:
+            return None
+
+    def _is_anothers(self) -> bool:
+        return not (self._current() or self._holder).startswith(self._holder)
+
+    def _write(self) -> None:
+        storage.write_json(self._path, f"{self._holder} {time.time()}")
+
+    def take(self) -> None:
+        if (seen := self._current()) is not None:
+            time.sleep(3 * HEARTBEAT_SECONDS)
+            if self._current() not in (seen, None):
+                raise _busy(self._folder)
+        self._write()
+        time.sleep(HEARTBEAT_SECONDS / 4)  # of two runs that start together, the later writer stays
+        if self._is_anothers():
+            raise _busy(self._folder)
+
+    def renew(self) -> None:
+        lost = False
+        with self._writing, suppress(PrecofactError, OSError):  # the next beat tries again
+            if not self._released and not (lost := self._is_anothers()):
+                self._write()
+        if lost:
+            raise PrecofactError(
+                f"another run took over {self._folder} while this one was stalled, so it stops"
+            )
+
+    def release(self) -> None:
+        with self._writing:
+            self._released = True
+            if not self._is_anothers():
+                storage.remove(self._path)
+
+
 @contextmanager
 def _lease(folder: str) -> Iterator[None]:
-    """S3 has no locks. The holder keeps rewriting an object; one that stands still is stale."""
-    path = f"{folder}/.lock"
-
-    def current() -> str | None:
-        return storage.read_json(path) if storage.exists(path) else None
-
-    def renew() -> str:
-        storage.write_json(path, beat := uuid.uuid4().hex)
-        return beat
-
-    def keep_renewing() -> None:
-        while not finished.wait(HEARTBEAT_SECONDS):
-            with suppress(PrecofactError):  # the next beat tries again
-                renew()
-
-    if (seen := current()) is not None:
-        time.sleep(3 * HEARTBEAT_SECONDS)
-        if current() not in (seen, None):
-            raise _busy(folder)
-    mine = renew()
-    time.sleep(HEARTBEAT_SECONDS / 4)  # of two runs that start together, the later writer stays
-    if current() != mine:
-        raise _busy(folder)
-    finished = threading.Event()
-    heartbeat = threading.Thread(target=keep_renewing, daemon=True)
-    heartbeat.start()
+    lease = _Lease(folder)
+    lease.take()
     try:
-        yield
+        with watched(lease.renew, HEARTBEAT_SECONDS):
+            yield
     finally:
-        finished.set()
-        heartbeat.join()
-        storage.remove(path)
+        lease.release()

@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 
 from precofact import storage
 from precofact.errors import PrecofactError
+from precofact.storage.retries import retried
 
 Row = dict[str, Any]
 
@@ -31,6 +32,7 @@ class Shard:
     def name(self) -> str:
         return self.path.rpartition("/")[2]
 
+    @retried
     def read(self) -> list[Row]:
         if not storage.exists(self.path):
             raise PrecofactError(
@@ -43,12 +45,13 @@ class Shard:
             return [json.loads(line) for line in file.read().splitlines()]
 
     def write(self, rows: list[Row]) -> None:
-        with storage.replacing(self.path) as draft:
-            if self.path.endswith(".parquet"):
-                pq.write_table(pa.Table.from_pylist(rows), draft)
-            else:
-                draft.write_bytes(b"".join(map(_line, rows)))
+        if self.path.endswith(".parquet"):
+            pq.write_table(pa.Table.from_pylist(rows), sink := pa.BufferOutputStream())
+            storage.write_bytes(self.path, sink.getvalue())
+        else:
+            storage.write_bytes(self.path, b"".join(map(_line, rows)))
 
+    @retried
     def column(self, name: str) -> list[Any]:
         """One column of a Parquet shard, without reading the others. Empty if it has none."""
         with storage.open_file(self.path) as file:
@@ -82,8 +85,7 @@ def write_shards(rows: Iterable[Row], folder: str) -> list[Shard]:
         content = b"".join(lines)
         shard = Shard(f"{folder}/{hashlib.sha256(content).hexdigest()[:20]}.jsonl", len(lines))
         if shard.name not in existing:
-            with storage.replacing(shard.path) as draft:
-                draft.write_bytes(content)
+            storage.write_bytes(shard.path, content)
         shards.append(shard)
 
     for row in rows:

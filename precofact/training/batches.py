@@ -10,7 +10,8 @@ from itertools import count, islice
 
 from precofact.encoders.tokens import batch_by_length
 from precofact.files.writing import chunked
-from precofact.training.job import Example, Feed, TrainingJob
+from precofact.training.feed import read_together
+from precofact.training.job import Example, TrainingJob
 
 _SHUFFLED_STEPS = 32  # rows were shuffled once when stored; each epoch mixes this many steps again
 _GROUPED_STEPS = 8
@@ -28,26 +29,28 @@ def _epoch(examples: Iterable[Example], size: int, rng: random.Random) -> Iterat
         yield from steps
 
 
-def training_steps(job: TrainingJob, feed: Feed, done: int) -> Iterator[list[Example]]:
+def training_steps(job: TrainingJob, done: int) -> Iterator[list[Example]]:
     """The rows of each step after the first `done`."""
     first_epoch, skip = divmod(done, job.steps_per_epoch)
     steps = (
         step
         for epoch in count(first_epoch)
         for step in _epoch(
-            feed("train"), job.settings.batch_size, random.Random(f"{job.seed}/{epoch}")
+            read_together(job.shards["train"]),
+            job.settings.batch_size,
+            random.Random(f"{job.seed}/{epoch}"),
         )
     )
     return islice(steps, skip, skip + job.total_steps - done)
 
 
-def micro_batches_of_rank(
-    examples: Sequence[Example], rank: int, ranks: int, token_budget: int
-) -> list[list[int]]:
-    """This rank's micro-batches, as indices. Every rank gets as many, so some may be empty."""
+def micro_batches_by_rank(
+    examples: Sequence[Example], ranks: int, token_budget: int
+) -> list[list[list[int]]]:
+    """Each rank's micro-batches, as indices. Every rank gets as many, so some may be empty."""
     by_length = sorted(range(len(examples)), key=lambda index: -examples[index]["length"])
     by_rank = []
     for share in (by_length[r::ranks] for r in range(ranks)):
         batches = batch_by_length([examples[index]["length"] for index in share], token_budget)
         by_rank.append([[share[i] for i in batch] for batch in batches])
-    return by_rank[rank] + [[]] * (max(map(len, by_rank)) - len(by_rank[rank]))
+    return [own + [[]] * (max(map(len, by_rank)) - len(own)) for own in by_rank]

@@ -1,6 +1,8 @@
 """Checkpoints by step, on any storage. One counts only once its `state.json` is written."""
 
+import re
 import tempfile
+from pathlib import Path
 from typing import Any
 
 import safetensors.torch
@@ -15,6 +17,7 @@ from precofact.training.engine import failing_together, trained_weights
 from precofact.training.job import History
 
 _TAG = "deepspeed"
+_RANK = re.compile(r"zero_pp_rank_(\d+)_")
 
 
 class Sharding(BaseModel):
@@ -38,8 +41,7 @@ def save_weights(engine: Any, path: str) -> None:
     weights = trained_weights(engine)
     with failing_together():
         if dist.get_rank() == 0:
-            with storage.replacing(path) as draft:
-                draft.write_bytes(safetensors.torch.save(weights))
+            storage.write_bytes(path, safetensors.torch.save(weights))
 
 
 def load_weights(model: torch.nn.Module, path: str) -> None:
@@ -83,7 +85,13 @@ class Checkpoints:
                         storage.remove(f"{self.folder}/{name}")
 
     def load_optimizer(self, engine: Any, step: int) -> None:
+        saved = f"{self.at(step)}/{_TAG}"
         with tempfile.TemporaryDirectory() as local:
             with failing_together():
-                storage.copy_folder(f"{self.at(step)}/{_TAG}", f"{local}/{_TAG}")
+                Path(local, _TAG).mkdir()
+                for name in storage.list_files(saved):
+                    if (owner := _RANK.search(name)) and int(owner[1]) != dist.get_rank():
+                        Path(local, _TAG, name).touch()  # DeepSpeed only checks that it is there
+                    else:
+                        storage.copy_file(f"{saved}/{name}", f"{local}/{_TAG}/{name}")
             engine.load_checkpoint(local, _TAG, load_module_strict=False)

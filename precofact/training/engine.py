@@ -5,6 +5,7 @@ import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
 import torch
@@ -12,9 +13,10 @@ import torch.distributed as dist
 
 from precofact.encoders import linear
 from precofact.encoders.adapters import Adapter
-from precofact.encoders.encoder import speed_up_deberta
+from precofact.encoders.encoder import speed_up_deberta, wants_triton
 from precofact.errors import PrecofactError
 from precofact.recipes import schema
+from precofact.storage.retries import may_pass
 from precofact.training.job import TrainingJob
 
 _BUCKET_ELEMENTS = 25_000_000  # DeepSpeed's default reserves 2 GB, whatever the model's size
@@ -26,12 +28,12 @@ def failing_together() -> Iterator[None]:
     fault = None
     try:
         yield
-    except (PrecofactError, OSError) as error:
-        fault = str(error)
-    faults: list[str | None] = [None] * dist.get_world_size()
+    except (PrecofactError, OSError) as error:  # Ray Train restarts the group after an OSError
+        fault = (OSError if may_pass(error) else PrecofactError)(str(error))
+    faults: list[Exception | None] = [None] * dist.get_world_size()
     dist.all_gather_object(faults, fault)
     for found in filter(None, faults):
-        raise PrecofactError(found)
+        raise found
 
 
 def build_model(job: TrainingJob) -> Any:
@@ -102,6 +104,10 @@ def start_engine(model: Any, settings: schema.Training) -> Any:
     stock = model.get_base_model() if hasattr(model, "get_base_model") else model
     if settings.gradient_checkpointing and getattr(stock, "supports_gradient_checkpointing", False):
         stock.activation_checkpointing_enable({"use_reentrant": False})
+    # The kernel's wrapper builds the attention layers anew, which loses LoRA and what was frozen,
+    # and it reads the position table behind ZeRO-3's back.
+    if wants_triton() and (settings.lora_rank or settings.top_layers or settings.zero_stage == 3):
+        raise PrecofactError("PRECOFACT_TRITON=1 does not train with LoRA, top_layers or ZeRO-3")
     speed_up_deberta(stock, frozen=False)
     if not settings.gpu and not settings.bf16 and linear.has_onednn():
         linear.train_linears_on_onednn(model)
@@ -157,11 +163,16 @@ def trained_weights(engine: Any) -> dict[str, torch.Tensor]:
     """The trainable parameters, whole and in fp32, on rank 0. Every rank must call this."""
     from deepspeed.utils import safe_get_full_fp32_param
 
+    # With bf16 and no ZeRO, the optimizer has fp32 copies that DeepSpeed's helper does not find.
+    rounded, exact = (
+        chain(*getattr(engine.optimizer, groups, ())) for groups in ("fp16_groups", "fp32_groups")
+    )
+    masters = dict(zip(rounded, exact, strict=False))
     weights = {}
     for name, parameter in engine.module.named_parameters():
         if parameter.requires_grad:
             full = safe_get_full_fp32_param(parameter)
             if dist.get_rank() == 0:
-                whole = parameter if full is None else full
+                whole = masters.get(parameter, parameter) if full is None else full
                 weights[name] = whole.detach().to("cpu", torch.float32, copy=True)
     return weights

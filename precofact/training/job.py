@@ -1,6 +1,6 @@
 """What the loop is given, and what it tells."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     import torch
 
 Example = dict[str, Any]  # a task's own fields, with `length` in tokens and a loss `weight`
-Feed = Callable[[str], Iterator[Example]]  # a split's examples, in one order for every rank
 Metrics = dict[str, float]  # `score` is the one to maximise
 
 

@@ -15,7 +15,7 @@ from precofact import storage
 from precofact.encoders.adapters import write_adapter
 from precofact.errors import PrecofactError
 from precofact.files.writing import chunked
-from precofact.training.batches import micro_batches_of_rank, training_steps
+from precofact.training.batches import micro_batches_by_rank, training_steps
 from precofact.training.checkpoints import Checkpoints, Sharding, State, load_weights, save_weights
 from precofact.training.engine import (
     adapter_of,
@@ -24,12 +24,13 @@ from precofact.training.engine import (
     learning_rate,
     start_engine,
 )
-from precofact.training.job import Event, Example, Feed, History, Metrics, TrainingJob
+from precofact.training.feed import exchange, read_together
+from precofact.training.job import Event, Example, History, Metrics, TrainingJob
 
 _VALIDATION_ROWS = 256  # held in memory at once
 
 
-def fit(job: TrainingJob, feed: Feed, on_event: Callable[[Event], None]) -> None:
+def fit(job: TrainingJob, on_event: Callable[[Event], None]) -> None:
     """Train from the last checkpoint on. Leaves `model/` and `history.json` in the job's folder."""
     settings, checkpoints = job.settings, Checkpoints(job.folder)
     tell = on_event if dist.get_rank() == 0 else lambda _: None
@@ -37,7 +38,7 @@ def fit(job: TrainingJob, feed: Feed, on_event: Callable[[Event], None]) -> None
 
     def validate() -> None:
         step = history.step
-        history.validations[step] = _validate(job, engine, feed)
+        history.validations[step] = _validate(job, engine)
         if history.best_step == step:
             save_weights(engine, checkpoints.best_at(step))
         tell(Event(step, validation=history.validations[step]))
@@ -45,7 +46,7 @@ def fit(job: TrainingJob, feed: Feed, on_event: Callable[[Event], None]) -> None
     with _tensorboard(job, history) as publish:
         if job.score_start and history.step == 0:
             validate()
-        for examples in training_steps(job, feed, history.step):
+        for examples in training_steps(job, history.step):
             started = time.perf_counter()
             history.losses.append(train_step(job, engine, examples, history.step))
             history.seconds += time.perf_counter() - started
@@ -95,13 +96,15 @@ def _resume(
 
 
 def _micro_batches(
-    job: TrainingJob, examples: Sequence[Example]
+    job: TrainingJob, examples: Sequence[Example], device: torch.device
 ) -> Iterator[tuple[list[int], list[Example]]]:
     # A rank with nothing to do still makes a pass, as its peers' collectives wait for one.
-    filler = [min(examples, key=lambda example: example["length"])]
-    budget = job.settings.micro_batch_tokens
-    for indices in micro_batches_of_rank(examples, dist.get_rank(), dist.get_world_size(), budget):
-        yield indices, [examples[index] for index in indices] or filler
+    filler = [min(range(len(examples)), key=lambda index: examples[index]["length"])]
+    plan = micro_batches_by_rank(examples, dist.get_world_size(), job.settings.micro_batch_tokens)
+    wanted = [{index for batch in own for index in batch or filler} for own in plan]
+    mine = exchange(examples, wanted, device)
+    for indices in plan[dist.get_rank()]:
+        yield indices, [mine[index] for index in indices or filler]
 
 
 def train_step(job: TrainingJob, engine: Any, examples: Sequence[Example], done: int) -> float:
@@ -112,7 +115,7 @@ def train_step(job: TrainingJob, engine: Any, examples: Sequence[Example], done:
         group["lr"] = learning_rate(job, done)
     total_weight = sum(example["weight"] for example in examples)
     loss = torch.zeros((), device=engine.device)
-    for indices, batch in _micro_batches(job, examples):
+    for indices, batch in _micro_batches(job, examples, engine.device):
         losses, _ = job.task.forward(engine, batch, engine.device)
         weights = [example["weight"] / total_weight if indices else 0.0 for example in batch]
         share = losses @ losses.new_tensor(weights)
@@ -133,16 +136,15 @@ def _check_finite(loss: float, when: str) -> None:
 
 
 @torch.no_grad()
-def _validate(job: TrainingJob, engine: Any, feed: Feed) -> Metrics:
+def _validate(job: TrainingJob, engine: Any) -> Metrics:
     engine.eval()
     mine = []
-    for number, examples in enumerate(chunked(feed("validation"), _VALIDATION_ROWS)):
-        for indices, batch in _micro_batches(job, examples):
+    stream = read_together(job.shards["validation"])
+    for number, examples in enumerate(chunked(stream, _VALIDATION_ROWS)):
+        for indices, batch in _micro_batches(job, examples, engine.device):
             losses, outputs = job.task.forward(engine, batch, engine.device)
-            rows = zip(indices, losses.tolist(), outputs.cpu().numpy(), strict=False)
-            mine += [
-                ((number, i), loss, job.task.summary(examples[i]), out) for i, loss, out in rows
-            ]
+            rows = zip(indices, batch, losses.tolist(), outputs.cpu().numpy(), strict=False)
+            mine += [((number, i), loss, job.task.summary(e), out) for i, e, loss, out in rows]
     gathered: list[Any] = [None] * dist.get_world_size()
     dist.all_gather_object(gathered, mine)
     _, each_loss, summaries, results = zip(

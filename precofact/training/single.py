@@ -4,12 +4,11 @@ import os
 import sys
 from collections.abc import Callable
 
-import torch
 import torch.distributed as dist
 
+from precofact.encoders.devices import choose_device
 from precofact.errors import PrecofactError
 from precofact.recipes import schema
-from precofact.storage.shards import read_shards
 from precofact.training.job import Event, TrainingJob
 from precofact.training.loop import fit
 
@@ -17,9 +16,9 @@ from precofact.training.loop import fit
 def check_single(settings: schema.Training) -> None:
     if settings.workers > 1:
         raise PrecofactError("without Ray there is one worker: add --set training.workers=1")
-    if settings.gpu and not torch.cuda.is_available():
+    if settings.gpu and (chosen := choose_device()).device.type != "cuda":
         raise PrecofactError(
-            "the recipe asks for a GPU, and there is none: --set training.gpu=false"
+            f"the recipe asks for a GPU, but {chosen.reason}: --set training.gpu=false"
         )
 
 
@@ -35,4 +34,4 @@ def join_group_of_one(gpu: bool) -> None:
 
 def fit_single(job: TrainingJob, on_event: Callable[[Event], None]) -> None:
     join_group_of_one(job.settings.gpu)
-    fit(job, lambda split: read_shards(job.shards[split]), on_event)
+    fit(job, on_event)

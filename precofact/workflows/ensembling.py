@@ -1,7 +1,7 @@
 """`precofact tune ensemble`: from members' predictions to a calibrated ensemble."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Protocol
 
 from pydantic import TypeAdapter
@@ -21,13 +21,19 @@ _TRIALS = TypeAdapter(list[Trial])
 
 
 class Searcher(Protocol):
-    def __call__(self, problem: Problem, trials: int, seed: int) -> list[Trial]: ...
+    def __call__(
+        self,
+        problems: Sequence[Problem],
+        trials: int,
+        seed: int,
+        on_done: Callable[[int, list[Trial]], None],
+    ) -> None: ...
 
 
 def tune_ensemble(
     searcher: Searcher, members: Mapping[str, Joined], settings: schema.Search, seed: int, work: str
 ) -> Selection:
-    """Each fold's search is stored when it ends, so a killed run repeats one fold at most."""
+    """Each fold's search is stored when it ends, so a killed run does not repeat it."""
     probabilities = {}
     for name, joined in members.items():
         if joined.missing:
@@ -40,22 +46,28 @@ def tune_ensemble(
         if silent := sum(row.probabilities is None for _, row in joined.pairs):
             log.warning("%s has no probabilities for %d rows; they count as even", name, silent)
         probabilities[name] = given
-    searches = 0
 
-    def search(problem: Problem) -> list[Trial]:
-        nonlocal searches
-        searches += 1
+    def path_of(problem: Problem) -> str:
         arrays = b"".join(a.tobytes() for a in (problem.gold, *problem.probabilities.values()))
         key = settings_key(hashlib.sha256(arrays).hexdigest(), list(members), settings.trials, seed)
-        path = f"{work}/search/{key}.json"
-        known = storage.exists(path)
-        log.info(
-            "Ensemble search %d of %d%s", searches, settings.folds + 1, ": kept from before" * known
-        )
-        if not known:
-            trials = searcher(problem, settings.trials, seed)
-            storage.write_json(path, _TRIALS.dump_python(trials, mode="json"))
-        return _TRIALS.validate_python(storage.read_json(path))
+        return f"{work}/search/{key}.json"
+
+    def search(problems: Sequence[Problem]) -> list[list[Trial]]:
+        paths = list(map(path_of, problems))
+        todo = [number for number, path in enumerate(paths) if not storage.exists(path)]
+
+        def tell(number: int, outcome: str) -> None:
+            log.info("Ensemble search %d of %d: %s", number + 1, len(paths), outcome)
+
+        def keep(at: int, trials: list[Trial]) -> None:
+            storage.write_json(paths[todo[at]], _TRIALS.dump_python(trials, mode="json"))
+            tell(todo[at], "done")
+
+        for number in sorted(set(range(len(paths))).difference(todo)):
+            tell(number, "kept from before")
+        if todo:
+            searcher([problems[number] for number in todo], settings.trials, seed, keep)
+        return [_TRIALS.validate_python(storage.read_json(path)) for path in paths]
 
     first = next(iter(members.values()))
     return select_ensemble(Problem(probabilities, first.gold), first.groups, search, settings, seed)

@@ -1,9 +1,12 @@
 """Stages that train one model: store its examples, then run the loop unless it has finished."""
 
 import random
+from array import array
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import chain
+
+import numpy as np
 
 from precofact import storage
 from precofact.errors import PrecofactError
@@ -11,11 +14,13 @@ from precofact.features.names import NAMES
 from precofact.features.scaling import Scaler
 from precofact.progress import log, progress_bar
 from precofact.recipes import schema
-from precofact.records import Label, Record, Row
+from precofact.records import Label, Row
 from precofact.storage import fingerprint
 from precofact.storage.shards import Shard, identity, read_shards, write_shards
+from precofact.storage.spool import Spool
 from precofact.training.job import Event, History, Task, TrainingJob
 from precofact.workflows.runner import Runner, Step, settings_key
+from precofact.workflows.splits import Records
 
 Splits = dict[str, list[Shard]]
 
@@ -51,11 +56,13 @@ class Trainer:
 
     def store(self, split: str, rows: Iterable[Row]) -> list[Shard]:
         if split == "train":  # files are often sorted by label or by source
-            rows = list(rows)
-            random.Random(self.recipe.seed).shuffle(rows)
+            spooled = Spool.of(rows, dict)
+            order = array("q", range(len(spooled)))
+            random.Random(self.recipe.seed).shuffle(order)
+            rows = spooled.take(np.array(order, dtype=np.int64))
         return write_shards(rows, f"{self.work}/input")
 
-    def fit_reader(self, records: dict[str, list[Record]], name: str = "reader") -> schema.Reader:
+    def fit_reader(self, records: dict[str, Records], name: str = "reader") -> schema.Reader:
         from precofact.training.tasks.reader import DECODING_CHOICES, ReaderTask, questions_of
 
         settings = self.recipe.reader
@@ -63,7 +70,7 @@ class Trainer:
             raise PrecofactError("a prompted reader cannot be trained")
         splits = {}
         for split, found in records.items():
-            questions = [question for record in found for question in questions_of(record)]
+            questions = Spool.of(chain.from_iterable(map(questions_of, found)), dict)
             lost = sum(question["lost"] for question in questions)
             log.info(
                 "%s: %d of %d gold answers could not be found in their text",

@@ -1,13 +1,12 @@
 """Where work runs. This one uses the current process; `cluster.runner` has the one for Ray."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from importlib.metadata import version
 from typing import Any
 
 from pydantic import BaseModel
 
-from precofact import recipes, storage
+from precofact import __version__, recipes, storage
 from precofact.progress import log, progress_bar
 from precofact.recipes import schema
 from precofact.storage import fingerprint
@@ -36,7 +35,7 @@ def settings_key(*settings: Any) -> str:
         names_model = key in _MODEL_KEYS and isinstance(value, str)
         return storage.stamp(value) if names_model and recipes.is_stored(value) else value
 
-    return fingerprint(version("precofact"), *map(stamp, settings))
+    return fingerprint(__version__, *map(stamp, settings))
 
 
 class Runner:
@@ -58,20 +57,20 @@ class Runner:
         if done:
             log.info("%s: keeping %s of %s rows from before", title, f"{done:,}", f"{total:,}")
         if todo:
-            finishing = self._map(todo, steps)
             with progress_bar(title, total, done) as bar:
-                for records in finishing:
-                    bar.update(records)
+                self._map(todo, steps, bar.update)
         return targets
 
-    def _map(self, todo: Sequence[tuple[Shard, Shard]], steps: Sequence[Step]) -> Iterator[int]:
+    def _map(
+        self, todo: Sequence[tuple[Shard, Shard]], steps: Sequence[Step], tell: Callable[[int], Any]
+    ) -> None:
         transforms = [step.build() for step in steps]
         for source, target in todo:
             rows = source.read()
             for transform in transforms:
                 rows = transform(rows)
             target.write(rows)
-            yield source.records
+            tell(source.records)
 
     def check(self, training: schema.Training) -> None:
         """Refuse, before any work, a training request that cannot be met."""

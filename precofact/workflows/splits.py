@@ -1,6 +1,6 @@
 """Labelled records, as the rows to train on and those to judge by."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -16,7 +16,9 @@ from precofact.files.squad import read_answered
 from precofact.progress import log
 from precofact.records import SOFT_LABEL, Record, Row
 from precofact.storage import fingerprint
+from precofact.storage.spool import Spool
 
+Records = Spool[Record]
 _VALIDATION_SHARE, _MOST_VALIDATION_ROWS = 0.2, 2000
 
 
@@ -26,48 +28,54 @@ def training_row(record: Record) -> Row:
     return fields | {"label": record.gold}
 
 
-def described(records: Sequence[Record]) -> dict[str, Any]:
-    each = (fingerprint(record.to_row()) for record in records)
-    return {"rows": len(records), "fingerprint": fingerprint(*each)}
+def described(records: Iterable[Record]) -> dict[str, Any]:
+    each = [fingerprint(record.to_row()) for record in records]
+    return {"rows": len(each), "fingerprint": fingerprint(*each)}
 
 
-def _numbered(keys: Sequence[Any]) -> np.ndarray:
-    numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
-    return np.array([numbers[key] for key in keys])
+def _hashes(records: Iterable[Record]) -> np.ndarray:
+    """Of each record's claim, its evidence, and both: three rows."""
+    keys = ((r.claim, r.documents, (r.claim, r.documents)) for r in records)
+    return np.fromiter((tuple(map(hash, found)) for found in keys), np.dtype((np.int64, 3))).T
 
 
-def linked_groups(records: Sequence[Record], parts: int) -> np.ndarray:
+def _numbered(keys: np.ndarray) -> np.ndarray:
+    """In the order in which they first come."""
+    _, firsts, numbers = np.unique(keys, return_index=True, return_inverse=True)
+    return firsts.argsort().argsort()[numbers]
+
+
+def linked_groups(records: Iterable[Record], parts: int) -> np.ndarray:
     """A number for each record, shared by those with a claim or their evidence in common.
 
     If that leaves no way to cut them into so many `parts`, as when all cite one manual, only
     claims link them.
     """
-    claims = _numbered([record.claim for record in records])
-    evidence = claims.max() + 1 + _numbered([record.documents for record in records])
-    links = coo_array((np.ones(len(records)), (claims, evidence)), shape=[evidence.max() + 1] * 2)
-    groups = _numbered(connected_components(links, directed=False)[1][claims].tolist())
-    return groups if np.bincount(groups).max() * parts <= len(records) else claims
+    claims, evidence = map(_numbered, _hashes(records)[:2])
+    evidence += claims.max() + 1
+    links = coo_array((np.ones(len(claims)), (claims, evidence)), shape=[evidence.max() + 1] * 2)
+    groups = _numbered(connected_components(links, directed=False)[1][claims])
+    return groups if np.bincount(groups).max() * parts <= len(claims) else claims
 
 
-def _split(records: list[Record], source: str, seed: int) -> dict[str, list[Record]]:
+def _split(records: Records, source: str, seed: int) -> dict[str, Records]:
     parts = max(round(1 / _VALIDATION_SHARE), len(records) // _MOST_VALIDATION_ROWS)
     groups = linked_groups(records, parts)
     if groups.max() + 1 < parts:
         raise PrecofactError(
             f"{source} has too few different claims to set some aside; give --validation"
         )
-    splits: dict[str, list[Record]] = {"train": [], "validation": []}
-    for record, fold in zip(records, assign_folds(groups, parts, seed), strict=True):
-        splits["train" if fold else "validation"].append(record)
+    aside = assign_folds(groups, parts, seed) == 0
+    splits = {"train": records.take(~aside), "validation": records.take(aside)}
     log.info("Setting aside %d of %d rows for validation", len(splits["validation"]), len(records))
     return splits
 
 
 @dataclass(frozen=True)
 class Data:
-    """The train and validation records, checked and in memory."""
+    """The train and validation records, checked, in temporary files."""
 
-    records: dict[str, list[Record]]
+    records: dict[str, Records]
 
     @classmethod
     def read(
@@ -78,8 +86,9 @@ class Data:
         labelled: bool = True,
         seed: int = 0,
     ) -> "Data":
-        def read(source: str) -> list[Record]:
-            found = list(files.records(source, True) if labelled else read_answered(source, files))
+        def read(source: str) -> Records:
+            given = files.records(source, True) if labelled else read_answered(source, files)
+            found = Spool.of(map(Record.to_row, given), Record.model_validate)
             if not found:
                 raise PrecofactError(f"{source} has no valid rows")
             return found
@@ -98,16 +107,9 @@ class Data:
 
     @cached_property
     def overlap(self) -> list[int]:
-        keys: list[Callable[[Record], Any]] = [
-            lambda record: (record.claim, record.documents),
-            lambda record: record.claim,
-            lambda record: record.documents,
-        ]
-        seen = [set(map(key, self.records["train"])) for key in keys]
-        validation = self.records["validation"]
-        return [
-            sum(key(r) in known for r in validation) for key, known in zip(keys, seen, strict=True)
-        ]
+        """How many validation rows are training rows, share a claim, and share evidence."""
+        known, asked = (_hashes(self.records[split]) for split in ("train", "validation"))
+        return [int(np.isin(asked[key], known[key]).sum()) for key in (2, 0, 1)]
 
     def described(self) -> dict[str, Any]:
         splits = {split: described(found) for split, found in self.records.items()}

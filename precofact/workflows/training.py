@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from importlib.util import find_spec
 from typing import Any
 
 from precofact.bundle import Bundle, check_replaceable, write_bundle
@@ -12,7 +13,6 @@ from precofact.flow.stages import needs_comparisons, needs_features
 from precofact.progress import log
 from precofact.recipes import schema
 from precofact.recipes.schema import Part
-from precofact.records import Record
 from precofact.storage.locks import exclusive
 from precofact.storage.shards import Shard, read_shards
 from precofact.storage.work import beside
@@ -73,11 +73,8 @@ def _answered_out_of_sample(
     On rows that it has learned from, a reader answers better than it ever will again.
     """
     records, recipe = data.records["train"], trainer.recipe
-    halves: tuple[list[Record], list[Record]] = ([], [])
-    for record, half in zip(
-        records, assign_folds(linked_groups(records, 2), 2, recipe.seed), strict=True
-    ):
-        halves[half].append(record)
+    second = assign_folds(linked_groups(records, 2), 2, recipe.seed) == 1
+    halves = records.take(~second), records.take(second)
     shards = []
     for number, (own, other) in enumerate([halves, halves[::-1]], 1):
         helper = replace(trainer, recipe=recipe.model_copy(update={"reader": reader}), histories={})
@@ -123,6 +120,10 @@ def choose_member(recipe: schema.Recipe, part: Part, name: str | None) -> str:
 
 
 def check_trainable(runner: Runner, recipe: schema.Recipe, parts: Iterable[Any]) -> None:
+    if not find_spec("deepspeed"):
+        raise PrecofactError(
+            "training needs DeepSpeed, which is not installed. On Windows, use WSL"
+        )
     for part in parts:
         if isinstance(part, schema.Trainable):
             try:

@@ -61,10 +61,11 @@ def test_a_job_that_can_never_run_fails_with_its_cause_last(cluster, workers, re
         "--set",
         "training.gpu=true",
     )
+    job[2:2] = ["--runtime-env-json", json.dumps({"env_vars": {"PRECOFACT_WAIT_SECONDS": "2"}})]
     output = finished("ray", *job, env=cluster.env, code=1)
     job_id = re.search(r"raysubmit_\w+", output)[0]
     logs = cluster.get(f"/api/jobs/{job_id}/logs")["logs"]
-    assert "at most 2 CPUs and 0 GPUs" in logs.splitlines()[-1]
+    assert "the cluster has 2 CPUs and 0 GPUs" in logs.splitlines()[-1]
 
 
 @pytest.mark.timeout(1500)

@@ -5,7 +5,6 @@ import json
 import re
 import shlex
 import tomllib
-from importlib.metadata import version
 from importlib.resources import files
 
 import jsonschema
@@ -15,6 +14,7 @@ import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from precofact import __version__
 from precofact.cli import app
 from precofact.service.settings import ServiceSettings
 from tests.tiny import ROOT
@@ -39,7 +39,7 @@ def test_every_dependency_is_pinned_within_its_range():
 def test_versions_agree(name):
     text = (ROOT / name).read_text()
     assert re.findall(r'(?:rayproject/ray:|rayVersion: ")([\d.]+)', text) == [PINS["ray"]]
-    assert set(re.findall(r"image: precofact:(\S+)", text)) <= {version("precofact")}
+    assert set(re.findall(r"image: precofact:(\S+)", text)) <= {__version__}
 
 
 def test_the_cluster_launchers_file():
@@ -50,6 +50,8 @@ def test_the_cluster_launchers_file():
     assert config["auth_mode"] == "token"
     assert "--dashboard-host=127.0.0.1" in config["head_start_ray_commands"][-1]
     assert config["available_node_types"]["gpu"]["min_workers"] == 0
+    assert all("ImageId" in kind["node_config"] for kind in config["available_node_types"].values())
+    assert "-e NVIDIA_VISIBLE_DEVICES=all" in config["docker"]["worker_run_options"]
 
 
 def test_serve_configs():

@@ -45,11 +45,9 @@ def test_equation_six():
     np.testing.assert_allclose(formula(given), np.array([[0.25, 0.4, 0.16]]) / 0.81)
 
 
-def from_starting_points(problem):
-    return [
-        trials.run_trial(problem, start)
-        for start in trials.starting_points(list(problem.probabilities))
-    ]
+def from_starting_points(problems):
+    starts = trials.starting_points(list(problems[0].probabilities))
+    return [[trials.run_trial(problem, start) for start in starts] for problem in problems]
 
 
 @pytest.mark.parametrize("kind", ["noise", "copies"])
@@ -65,9 +63,10 @@ def test_rows_of_one_claim_stay_together_and_no_search_sees_its_own_fold():
     problem, seen = simulated.problem("complementary"), []
     groups = np.arange(simulated.ROWS) // 3
 
-    def search(rows):
-        seen.append(np.isin(problem.probabilities["a"][:, 0], rows.probabilities["a"][:, 0]))
-        return from_starting_points(rows)
+    def search(problems):
+        whole = problem.probabilities["a"][:, 0]
+        seen.extend(np.isin(whole, rows.probabilities["a"][:, 0]) for rows in problems)
+        return from_starting_points(problems)
 
     found = select_ensemble(problem, groups, search, Search(), 0).ensemble.findings
     assert all((mask[::3] == mask[1::3]).all() and (mask[::3] == mask[2::3]).all() for mask in seen)

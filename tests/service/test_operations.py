@@ -49,13 +49,10 @@ class Deployment:
             "serve", "deploy", self.path, "--address", self.cluster.dashboard, env=self.cluster.env
         )
 
-    def application(self):
-        return self.cluster.get("/api/serve/applications/")["applications"]["precofact"]
-
     def replicas(self):
         return [
             r
-            for r in self.application()["deployments"]["text"]["replicas"]
+            for r in self.cluster.application()["deployments"]["text"]["replicas"]
             if r["state"] == "RUNNING"
         ]
 
@@ -144,7 +141,9 @@ def test_a_rollout_drops_no_request(deployment, recipe_file):
             lambda: replies[-1].ok and support(replies[-1]) == pytest.approx(expected[1], abs=1e-4),
             what="the new model",
         )
-        wait_until(lambda: deployment.application()["status"] == "RUNNING", what="the rollout")
+        wait_until(
+            lambda: deployment.cluster.application()["status"] == "RUNNING", what="the rollout"
+        )
     assert {reply.status_code for reply in replies} == {200}
     assert all(min(abs(support(reply) - value) for value in expected) < 1e-4 for reply in replies)
 

@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from precofact import PrecofactError, storage
@@ -25,3 +27,11 @@ def test_a_killed_runs_lease_lapses(bucket):
     storage.write_json(f"{bucket}/run/.lock", "left behind")
     with locks.exclusive(f"{bucket}/run"):
         assert storage.read_json(f"{bucket}/run/.lock") != "left behind"
+
+
+def test_a_run_that_lost_its_lease_stops_and_leaves_it_to_the_other(bucket):
+    with pytest.raises(PrecofactError, match="took over"), locks.exclusive(f"{bucket}/run"):
+        for _ in range(500):  # as a rival does, whose write may cross one of ours
+            storage.write_json(f"{bucket}/run/.lock", "another's")
+            time.sleep(0.02)
+    assert storage.read_json(f"{bucket}/run/.lock") == "another's"

@@ -20,7 +20,7 @@ from precofact.evaluation.answers import token_f1
 from precofact.files.reading import RecordReader
 from precofact.storage.shards import read_shards
 from precofact.training import loop
-from precofact.training.batches import micro_batches_of_rank
+from precofact.training.batches import micro_batches_by_rank
 from precofact.training.tasks.common import class_weights
 from precofact.workflows import training
 from precofact.workflows.fitting import Trainer
@@ -63,10 +63,7 @@ def weights(folder):
     st.lists(st.integers(1, 99), min_size=1, max_size=20), st.integers(1, 4), st.integers(1, 300)
 )
 def test_ranks_make_equally_many_passes_over_each_row_once(lengths, ranks, budget):
-    hands = [
-        micro_batches_of_rank([{"length": n} for n in lengths], rank, ranks, budget)
-        for rank in range(ranks)
-    ]
+    hands = micro_batches_by_rank([{"length": n} for n in lengths], ranks, budget)
     assert len({len(hand) for hand in hands}) == 1
     assert Counter(i for hand in hands for batch in hand for i in batch) == Counter(
         range(len(lengths))
@@ -292,11 +289,17 @@ def interrupt_at_step_12(monkeypatch):
     monkeypatch.setattr(loop, "train_step", interrupting)
 
 
-@pytest.mark.parametrize("stage", [0, 2, 3])
-def test_a_resumed_run_ends_where_an_unbroken_one_does(
-    train, tmp_path, interrupt_at_step_12, stage
-):
-    settings = ["training.epochs=2", "training.checkpoint_every=5", f"training.zero_stage={stage}"]
+def test_bf16_without_zero_exports_the_unrounded_weights(train, tmp_path, rows):
+    few = write_jsonl(tmp_path / "few.jsonl", rows[:12])
+    settings = ["training.bf16=true", "training.epochs=8", "training.learning_rate=1e-2"]
+    train("classifier", *settings, data=few, validation=few)
+    head = weights(tmp_path / "out")["classifier.weight"]
+    assert (head != head.bfloat16().float()).float().mean() > 0.9
+
+
+@pytest.mark.parametrize("how", ["zero_stage=0", "zero_stage=2", "zero_stage=3", "bf16=true"])
+def test_a_resumed_run_ends_where_an_unbroken_one_does(train, tmp_path, interrupt_at_step_12, how):
+    settings = ["training.epochs=2", "training.checkpoint_every=5", f"training.{how}"]
     train("classifier", *settings, code=130)
     assert "resuming after step 10\n" in train("classifier", *settings)
     train("classifier", *settings, output="unbroken")

@@ -9,11 +9,12 @@ import safetensors.torch
 import torch
 import torch.distributed as dist
 
+from precofact import storage
 from precofact.files.reading import RecordReader
 from precofact.recipes import load_recipe
-from precofact.storage.shards import read_shards
+from precofact.storage.shards import Shard
+from precofact.training import loop
 from precofact.training.job import History
-from precofact.training.loop import fit
 from precofact.workflows.fitting import Trainer
 from precofact.workflows.runner import Runner
 from precofact.workflows.splits import Data
@@ -27,8 +28,26 @@ def rank_main(rank, jobs, meeting_place):
     os.environ.update(RANK=str(rank), LOCAL_RANK=str(rank), WORLD_SIZE="2")
     torch.set_num_threads(1)
     dist.init_process_group("gloo", f"file://{meeting_place}", rank=rank, world_size=2)
+    read, copied, step = [], [], loop.train_step
+
+    def noting(function, notes):
+        return lambda first, *others: notes.append(first) or function(first, *others)
+
+    def stop_at_the_fourth(job, engine, examples, done):
+        if done == 3:
+            raise KeyboardInterrupt
+        return step(job, engine, examples, done)
+
+    Shard.read, storage.copy_file = noting(Shard.read, read), noting(storage.copy_file, copied)
     for job in jobs:
-        fit(job, lambda split, job=job: read_shards(job.shards[split]), print)
+        loop.train_step = stop_at_the_fourth
+        with pytest.raises(KeyboardInterrupt):
+            loop.fit(job, print)
+        loop.train_step = step
+        loop.fit(job, print)
+    assert set(read) & set(job.shards["train"]) == set(job.shards["train"][rank::2])
+    restored = " ".join(path for path in copied if "/checkpoints/" in path)
+    assert f"pp_rank_{rank}_" in restored and f"pp_rank_{1 - rank}_" not in restored
 
 
 class Keeping(Runner):
@@ -37,7 +56,10 @@ class Keeping(Runner):
         super().fit(job, on_event)
 
 
-def test_two_ranks_learn_what_one_does(recipe_file, tmp_path, rows):
+def test_two_ranks_read_their_own_shares_and_learn_what_one_does(
+    recipe_file, tmp_path, rows, monkeypatch
+):
+    monkeypatch.setattr("precofact.storage.shards._FIRST_ROWS", 7)
     # 33 rows leave a last step of one row, so a rank goes without; so does validation's.
     train = write_jsonl(tmp_path / "train.jsonl", [r for r in rows if r["id"] % 9][:33])
     data = Data.read(train, write_jsonl(tmp_path / "validation.jsonl", rows[-7:]), RecordReader())

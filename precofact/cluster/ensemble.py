@@ -1,0 +1,101 @@
+"""The ensemble's search: every fold's trials side by side, in one Tune experiment."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import ray
+from ray import tune
+from ray.tune.search import Searcher
+
+from precofact.cluster.capacity import Capacity
+from precofact.cluster.tune import optuna_search, run_trials
+from precofact.ensemble import trials as ensemble
+from precofact.ensemble.formulas import Formula
+from precofact.errors import PrecofactError
+
+_ROUND = 4  # trials of one fold that run at once
+
+OnDone = Callable[[int, list[ensemble.Trial]], None]
+
+
+@dataclass
+class _Fold:
+    """Optuna hears of a round only when all of it has ended, so timing cannot sway a search."""
+
+    searcher: Searcher
+    total: int
+    trials: list[ensemble.Trial] = field(default_factory=list)
+    round: dict[str, dict[str, Any] | None] = field(default_factory=dict)  # results, by trial
+
+    def has_room(self) -> bool:
+        return len(self.round) < min(_ROUND, self.total - len(self.trials))
+
+    def record(self, trial_id: str, result: dict[str, Any]) -> None:
+        self.round[trial_id] = result
+        ended = {name: found for name, found in self.round.items() if found}
+        if len(ended) == len(self.round) and not self.has_room():
+            for name, found in ended.items():
+                self.searcher.on_trial_complete(name, found)
+                formula = Formula.model_validate_json(found["formula"])
+                self.trials.append(ensemble.Trial(formula, found["score"]))
+            self.round = {}
+
+
+class _Folds(Searcher):
+    def __init__(self, folds: list[_Fold], on_done: OnDone) -> None:
+        super().__init__("score", "max")
+        self._folds, self._on_done, self._failed = folds, on_done, False
+
+    def suggest(self, trial_id: str) -> Any:
+        if self._failed:
+            return Searcher.FINISHED
+        for number, fold in enumerate(self._folds):
+            if fold.has_room():
+                fold.round[trial_id] = None
+                return fold.searcher.suggest(trial_id) | {"fold": number}
+        return None
+
+    def on_trial_complete(self, trial_id: str, result: Any = None, error: bool = False) -> None:
+        self._failed |= error
+        for number, fold in enumerate(self._folds):
+            if trial_id in fold.round and not error:
+                fold.record(trial_id, result)
+                if len(fold.trials) == fold.total:
+                    self._on_done(number, fold.trials)
+
+    def save(self, checkpoint_path: str) -> None:
+        """Tune asks for this now and then. `on_done` keeps all that is worth keeping."""
+
+
+def _trial(suggestion: dict[str, Any], problems: Sequence[ensemble.Problem]) -> dict[str, Any]:
+    trial = ensemble.run_trial(problems[suggestion["fold"]], suggestion)
+    return {"score": trial.accuracy, "formula": trial.formula.model_dump_json()}
+
+
+def search_ensembles(
+    problems: Sequence[ensemble.Problem],
+    trials: int,
+    seed: int,
+    on_done: OnDone,
+    capacity: Capacity,
+) -> None:
+    members = list(problems[0].probabilities)
+    space = {"shape": tune.choice(list(ensemble.shapes(members)))}
+    for index in range(ensemble.parameter_count(members)):
+        space[f"weight_{index}"] = tune.uniform(0, 1)
+        space[f"exponent_{index}"] = tune.loguniform(*ensemble.EXPONENT_RANGE)
+    first = ensemble.starting_points(members)
+    total = max(trials, len(first))
+    results = run_trials(
+        tune.with_parameters(_trial, problems=problems),
+        {"CPU": 1},
+        _Folds([_Fold(optuna_search(space, first, seed), total) for _ in problems], on_done),
+        retries=3,
+        num_samples=total * len(problems),
+        # A trial takes less time than a node does to start, so none is asked for.
+        max_concurrent_trials=capacity.max_workers or int(ray.cluster_resources()["CPU"]),
+        reuse_actors=True,
+    )
+    if results.errors:
+        raise PrecofactError(f"the ensemble search failed: {results.errors[0]}")

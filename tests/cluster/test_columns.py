@@ -1,0 +1,26 @@
+import pyarrow as pa
+import pytest
+
+from precofact.bundle import open_bundle
+from precofact.cases import Case
+from precofact.cluster.columns import COLUMNS, from_columns, to_columns
+from precofact.flow.stage import load_stages
+from precofact.flow.stages import stages_for
+from precofact.records import Record
+from precofact.text_records import TextRecord
+
+
+@pytest.mark.parametrize("texts", [False, True])
+def test_cases_come_back_whole_after_every_stage(recipe_file, rows, texts):
+    evidence, own = ["Zoë won 33 cups.", "Zoë won none."], {"id": 10**30, "note": {"a": [None]}}
+    if texts:
+        cases = [Case.of_text(TextRecord(text="Zoë won [1]. She left.", evidence=evidence, **own))]
+    else:
+        cases = [
+            Case.of(Record(**row)) for row in (rows[0], rows[1] | own | {"evidence": evidence})
+        ]
+    for stage in stages_for(open_bundle(recipe_file), texts=texts):
+        cases = load_stages([stage])(cases)
+        [row] = pa.Table.from_pylist([to_columns(cases)], pa.schema(COLUMNS)).to_pylist()
+        assert from_columns(**row) == cases
+        assert row["documents"].count(evidence[0]) == 1
