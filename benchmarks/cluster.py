@@ -73,7 +73,8 @@ def ranks():
     loaded = load_recipe(str(recipe), ["training.epochs=1"])
     task, found = ClassifierTask(loaded.members["text"], {}), records("vitaminc/train.jsonl")[:5000]
     shards = Trainer(Runner(), loaded, str(folder)).store("train", (r.to_row() for r in found))
-    shards = Runner().map("Encoding", shards, [Step(lambda: task.encode)], "", folder, ".parquet")
+    steps = [Step(lambda: task.encode)]
+    shards = Runner().map("Encoding", shards, steps, "", str(folder), ".parquet")
     job = TrainingJob(task, loaded.training, 0, {"train": shards}, len(found), str(folder))
     torch.multiprocessing.start_processes(_rank, (job,), nprocs=2, start_method="fork")
 

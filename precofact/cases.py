@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
-from precofact.records import Aspect, Conflict, Record, Span, Verdict
-from precofact.text_records import CheckedText, Skipped, TextRecord
+from precofact.records import Aspect, Conflict, Record, Span, Verdict, listed_documents
+from precofact.text_records import CheckedText, Skipped, TextRecord, own_name
 
 
 @dataclass(frozen=True)
@@ -23,15 +23,27 @@ class Origin:
 
 
 @dataclass(frozen=True)
+class Provenance:
+    """Where a document comes from."""
+
+    source: str | None
+    place: str | None = None
+    rows: tuple[int, ...] = ()  # from a spreadsheet: the row that each line shows, or 0
+
+    def place_of(self, document: str, start: int, end: int) -> str | None:
+        lines = slice(document.count("\n", 0, start), document.count("\n", 0, end) + 1)
+        if not (rows := list(filter(None, self.rows[lines]))):
+            return self.place
+        named = f"row {rows[0]}" if len(rows) == 1 else f"rows {rows[0]} to {rows[-1]}"
+        return f"{self.place}, {named}" if self.place else named
+
+
+@dataclass(frozen=True)
 class WholeText:
     record: TextRecord
     claims: list["Case"] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     checked: CheckedText | None = None
-
-    @property
-    def has_evidence(self) -> bool:
-        return any(map(str.strip, self.record.documents))
 
 
 @dataclass(frozen=True)
@@ -51,6 +63,21 @@ class Case:
     whole: WholeText | None = None  # if this stands for a text, whose claims are cases in turn
     origin: Origin | None = None  # if this is one of those
     should_cite: tuple[int, ...] = ()  # the sources that support it, where those it cites do not
+    provenance: tuple[Provenance, ...] = ()  # of each document, if any is known
+    searched: bool = False  # whether the documents were found in an index
+    near_misses: tuple[int, ...] = ()  # those of them that are too far off to refute the claim
+
+    @property
+    def has_evidence(self) -> bool:
+        return any(map(str.strip, self.documents))
+
+    def cited(self, span: Span) -> Span:
+        """With its source and its place."""
+        if not self.provenance:
+            return span
+        known = self.provenance[span.document]
+        place = known.place_of(self.documents[span.document], span.start, span.end)
+        return span.model_copy(update={"source": known.source, "place": place})
 
     @property
     def checked(self) -> CheckedText:
@@ -63,7 +90,8 @@ class Case:
 
     @classmethod
     def of_text(cls, record: TextRecord) -> "Case":
-        return cls(record.text, record.documents, whole=WholeText(record))
+        names = tuple(Provenance(own_name(each)) for each in listed_documents(record.evidence))
+        return cls(record.text, record.documents, whole=WholeText(record), provenance=names)
 
     @classmethod
     def with_answers_of(cls, record: Record) -> "Case":

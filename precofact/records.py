@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from enum import StrEnum
+from functools import partial
 from math import isnan
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -27,6 +28,7 @@ MAX_DOCUMENTS = 10_000
 
 Row = dict[str, Any]
 SOFT_LABEL = "soft_label"
+_OF_A_VERDICT = {"probabilities", "passages", "needs_review"}
 _ODDS = TypeAdapter(dict[str, Annotated[float, Field(ge=0, le=1)] | None])
 
 
@@ -144,6 +146,8 @@ class InputRow(BaseModel):
 class Record(InputRow):
     """A claim and its evidence. Any other field is carried to the output untouched."""
 
+    needs_evidence: ClassVar[bool] = True
+
     claim: str = Field(max_length=MAX_CLAIM_CHARACTERS)
     evidence: str | list[str] = Field(description="One document, or a list of them.")
     question: list[str] = Field(default=[], max_length=MAX_QUESTIONS)
@@ -172,9 +176,11 @@ class Record(InputRow):
     def _evidence(cls, value: Any) -> Any:
         documents = listed_documents(value)
         check_texts(documents, MAX_EVIDENCE_CHARACTERS, "text or a list of texts")
-        if not any(document.strip() for document in documents):
+        if any(document.strip() for document in documents):
+            return value
+        if cls.needs_evidence:
             raise ValueError("is empty")
-        return value
+        return []
 
     @field_validator("question", mode="before")
     @classmethod
@@ -194,7 +200,7 @@ class Record(InputRow):
     @property
     def is_verdict(self) -> bool:
         """Whether this is one of our own output rows, whose `label` is a prediction."""
-        return {"probabilities", "passages", "needs_review"} <= set(self.model_extra or ())
+        return set(self.model_extra or ()) >= _OF_A_VERDICT
 
     @property
     def soft_target(self) -> list[float] | None:
@@ -224,6 +230,20 @@ class Record(InputRow):
         return self.model_dump(mode="json", exclude={"label"} if self.label is None else None)
 
 
+class OpenRecord(Record):
+    """A claim whose evidence, if it comes with none, is found in the index."""
+
+    needs_evidence: ClassVar[bool] = False
+
+    evidence: str | list[str] = Field(default=[], description="One document, a list, or none.")
+
+
+def parse_record(row: Row, searching: bool = False) -> Record:
+    """A verdict for which nothing was found has no evidence either."""
+    may_lack = searching or row.keys() >= _OF_A_VERDICT
+    return (OpenRecord if may_lack else Record).model_validate(row)
+
+
 def plain_value(value: Any) -> Any:
     """numpy's and pandas's values as JSON has them. What they use for a gap becomes null."""
     if isinstance(value, dict):
@@ -243,8 +263,8 @@ def plain_value(value: Any) -> Any:
 Input = TypeVar("Input", bound=InputRow)
 
 
-def check_record(row: Mapping[str, Any], number: int) -> Record:
-    return check_row(Record.model_validate, row, number)
+def check_record(row: Mapping[str, Any], number: int, searching: bool = False) -> Record:
+    return check_row(partial(parse_record, searching=searching), row, number)
 
 
 def check_row(parse: Callable[[Row], Input], row: Mapping[str, Any], number: int) -> Input:
@@ -271,6 +291,8 @@ class Span(BaseModel, frozen=True):
     start: int
     end: int
     text: str
+    source: str | None = Field(default=None, description="The document's name or id.")
+    place: str | None = Field(default=None, description="Its page, heading, or sheet and row.")
 
     @classmethod
     def of(cls, documents: tuple[str, ...], document: int, start: int, end: int) -> "Span":
@@ -308,6 +330,7 @@ Reason = Literal[
     "evidence_left_out",
     "member_warning",
     "miscited",
+    "nothing_found",
 ]
 
 

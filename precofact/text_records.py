@@ -21,7 +21,7 @@ from precofact.records import (
 MAX_TEXT_CHARACTERS = 100_000
 MAX_PROMPT_CHARACTERS = 100_000
 TEXT_KEYS = ("text", "page_content", "content")
-_NAME_KEYS = ("source", "url", "title", "id")
+_NAME_KEYS = ("source", "id", "_id", "doc_id", "url", "title")
 
 Document = str | dict[str, Any]
 
@@ -36,15 +36,11 @@ def documents_of(evidence: Document | list[Document]) -> tuple[str, ...]:
     return tuple(map(_text_of, listed_documents(evidence)))
 
 
-def names_of(evidence: Document | list[Document]) -> list[str]:
-    """What to call each document: its own name if it has one, or else its number from 1."""
-    names = []
-    for number, document in enumerate(listed_documents(evidence), 1):
-        keys = document if isinstance(document, dict) else {}
-        if isinstance(keys.get("metadata"), dict):
-            keys = keys["metadata"] | keys
-        names.append(next((str(keys[k]) for k in _NAME_KEYS if keys.get(k)), f"source {number}"))
-    return names
+def own_name(document: Document) -> str | None:
+    keys = document if isinstance(document, dict) else {}
+    if isinstance(keys.get("metadata"), dict):
+        keys = keys["metadata"] | keys
+    return next((str(keys[key]) for key in _NAME_KEYS if keys.get(key) not in (None, "")), None)
 
 
 class TextRecord(InputRow):

@@ -21,8 +21,11 @@ BATCH_ROWS = 64
 class Verifier:
     """Tells whether evidence supports, refutes or is neutral on a claim. Start with `load`."""
 
-    def __init__(self, bundle: Bundle, *, answers: bool = True, fast: bool = False) -> None:
-        self._stages = partial(stages_for, bundle, answers=answers, fast=fast)
+    def __init__(
+        self, bundle: Bundle, *, answers: bool = True, fast: bool = False, index: str | None = None
+    ) -> None:
+        self._searching = bool(index)
+        self._stages = partial(stages_for, bundle, answers=answers, fast=fast, index=index)
         self._advance = load_stages(self._stages())
 
     @cached_property
@@ -31,23 +34,34 @@ class Verifier:
 
     @classmethod
     def load(
-        cls, path: str | os.PathLike[str] | None = None, *, answers: bool = True, fast: bool = False
+        cls,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        answers: bool = True,
+        fast: bool = False,
+        index: str | os.PathLike[str] | None = None,
     ) -> "Verifier":
         """Load a bundle (a folder or `s3://`), a recipe's models as they are, or the default.
 
         `answers=False` skips questions and aspects. `fast=True` trades some precision for speed.
+        `index`, from `precofact index`, is searched for whatever comes without evidence.
         """
-        return cls(open_bundle(os.fspath(path or "")), answers=answers, fast=fast)
+        bundle = open_bundle(os.fspath(path or ""))
+        return cls(bundle, answers=answers, fast=fast, index=os.fspath(index or ""))
 
     def verify(
-        self, claim: str, evidence: str | Sequence[str], questions: Sequence[str] | None = None
+        self,
+        claim: str,
+        evidence: str | Sequence[str] | None = None,
+        questions: Sequence[str] | None = None,
     ) -> Verdict:
         """`evidence` is one document or several. With no questions, some are generated."""
         return self.verify_many([{"claim": claim, "evidence": evidence, "question": questions}])[0]
 
     def verify_many(self, records: Iterable[Mapping[str, Any]]) -> list[Verdict]:
         """One verdict for each mapping with a `claim` and `evidence`, in order."""
-        cases = [Case.of(check_record(row, number)) for number, row in enumerate(records, 1)]
+        checked = (check_record(row, n, self._searching) for n, row in enumerate(records, 1))
+        cases = list(map(Case.of, checked))
         done = (case for batch in chunked(cases, BATCH_ROWS) for case in self._advance(batch))
         return [case.verdict for case in done if case.verdict]
 

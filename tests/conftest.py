@@ -7,6 +7,7 @@ import pytest
 import yaml
 from hypothesis import settings
 
+from precofact import storage
 from precofact.cli import main
 from precofact.recipes import load_recipe
 from tests import tiny as tiny_models
@@ -32,6 +33,14 @@ def recipe_file(tiny, tmp_path_factory):
     path = tmp_path_factory.mktemp("recipe") / "tiny.yaml"
     path.write_text(yaml.safe_dump(tiny_models.recipe_content(tiny), sort_keys=False))
     return str(path)
+
+
+@pytest.fixture(autouse=True)
+def own_indexes(monkeypatch, tmp_path_factory):
+    """`--source` keeps its index in the user's cache."""
+    cache = storage.cache_folder
+    own = tmp_path_factory.getbasetemp() / "indexes"
+    monkeypatch.setattr(storage, "cache_folder", lambda n: own if n == "indexes" else cache(n))
 
 
 @pytest.fixture

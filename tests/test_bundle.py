@@ -13,10 +13,19 @@ BUNDLE = ROOT / "tests/fixtures/bundle-v1"
 EXPECTED = read_jsonl(ROOT / "tests/fixtures/bundle-v1-verdicts.jsonl")
 
 
+def as_far_as(expected, found):
+    """Later releases may add fields, at any depth."""
+    if isinstance(expected, dict):
+        return {key: as_far_as(value, found[key]) for key, value in expected.items()}
+    if isinstance(expected, list):
+        return [as_far_as(*pair) for pair in zip(expected, found, strict=True)]
+    return found
+
+
 def assert_gives_the_expected_verdicts(path, rows=EXPECTED):
     for verdict, expected in zip(Verifier.load(path).verify_many(rows), rows, strict=True):
         odds = {"probabilities": pytest.approx(expected["probabilities"], abs=1e-3)}
-        assert {key: verdict.to_row()[key] for key in expected} == expected | odds
+        assert as_far_as(expected, verdict.to_row()) == expected | odds
 
 
 def test_format_version_1_gives_the_same_verdicts():

@@ -20,6 +20,8 @@ _SOURCES, _SOURCE_TOKENS = 8, 96
 
 
 def may_conflict(case: Case) -> bool:
+    if case.searched and len(case.documents) > 1:  # they have been weighed apart already
+        return False
     return len(case.documents) > 1 or bool(_closest_sentences(case))
 
 

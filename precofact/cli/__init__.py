@@ -10,7 +10,7 @@ from typing import Any
 
 import typer
 
-from precofact.cli import checking, data, doctor, evaluating, serving, training
+from precofact.cli import checking, data, doctor, evaluating, indexing, serving, training
 from precofact.errors import PrecofactError
 
 _PLAIN: dict[str, Any] = {"no_args_is_help": True, "rich_markup_mode": None}
@@ -23,6 +23,8 @@ app = typer.Typer(
 tune = typer.Typer(help="Search for an ensemble, or for a recipe.", **_PLAIN)
 app.command()(data.verify)
 app.command()(checking.check)
+app.command()(indexing.index)
+app.command()(indexing.search)
 app.command()(data.convert)
 app.command()(evaluating.evaluate)
 app.command()(data.sample)

@@ -8,8 +8,9 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from precofact.cli import options as o
+from precofact.cli.indexing import index_for
 from precofact.errors import PrecofactError
-from precofact.records import Row, check_row
+from precofact.records import check_row
 from precofact.text_records import MAX_TEXT_CHARACTERS, CheckedText
 
 UNDER_THE_BAR = 3  # 1 is an error, and 2 a misuse of the command
@@ -18,11 +19,12 @@ UNDER_THE_BAR = 3  # 1 is an error, and 2 a misuse of the command
 def check(
     path: Annotated[
         str | None,
-        Argument(metavar="[FILE|ROWS]", help="A text or Markdown file, or -. With -o, rows."),
+        Argument(metavar="[FILE|ROWS]", help="A document, or -. With -o, rows."),
     ] = None,
     output: Annotated[str | None, Option("--output", "-o", help="Where ROWS' results go.")] = None,
     text: Annotated[str | None, Option(help="The text itself, instead of FILE.")] = None,
-    source: Annotated[o.Texts, Option(help="A file, folder or glob of sources; repeat it.")] = None,
+    sources: o.Sources = None,
+    index: o.Index = None,
     evidence: Annotated[o.Texts, Option(help="A source's text itself; repeat it.")] = None,
     prompt: Annotated[str | None, Option(help="The question that the text answers.")] = None,
     as_json: o.AsJson = False,
@@ -44,27 +46,36 @@ def check(
     from precofact.texts.intake import Text
 
     results = _Results(report, fail_under)
-    if path and output and text is None and not (source or evidence or prompt):
+    files = o.record_reader(columns, None, encoding, skip_invalid, texts=True)
+    own = [path, output, report]
+    if path and output and text is None and not (evidence or prompt):
         from precofact.workflows.checking import check_file
 
         started = time.monotonic()
-        files = o.record_reader(columns, None, encoding, skip_invalid, texts=True)
         bundle = open_bundle(model, overrides or ())
         with o.runner(use_ray) as runner:
-            check_file(runner, path, output, bundle, files, fast, results.add)
+            index = index_for(sources, index, bundle, runner, files, own, output * use_ray)
+            check_file(runner, path, output, bundle, files, fast, index, results.add)
         log.info(
             "Wrote %s in %.0f s: %s", output, time.monotonic() - started, o.counts(results.tally)
         )
-    elif (path is None) != (text is None) and not output and (source or evidence):
+    elif (
+        (path is None) != (text is None) and not output and bool(evidence) != bool(sources or index)
+    ):
+        from precofact.documents.reading import read_draft
+
         o.warn_of_file_names([text or "", *(evidence or ())], "name it as FILE or with --source")
-        row = _read_one(path, text, source or [], evidence or [], encoding, report)
-        record = check_row(Text.model_validate, row | {"prompt": prompt}, 1)
+        text = read_draft(path, encoding, MAX_TEXT_CHARACTERS) if path else text
+        row = {"id": path, "text": text, "evidence": evidence, "prompt": prompt}
+        record = check_row(Text.model_validate, row, 1)
         bundle = open_bundle(model, overrides or ())
+        with o.runner(False) as runner:
+            index = index_for(sources, index, bundle, runner, files, own)
 
         from precofact.cli.marking import show_checked
         from precofact.verifier import Verifier
 
-        [checked] = Verifier(bundle, fast=fast).check_many([record.to_row()])
+        [checked] = Verifier(bundle, fast=fast, index=index).check_many([record.to_row()])
         results.add(checked)
         if as_json:
             print(checked.model_dump_json())
@@ -72,24 +83,9 @@ def check(
             show_checked(checked)
     else:
         raise PrecofactError(
-            "give either FILE or --text, with --source or --evidence; or ROWS and -o OUT"
+            "give FILE or --text, with one of --source, --evidence and --index; or ROWS and -o OUT"
         )
     results.finish()
-
-
-def _read_one(
-    path: str | None,
-    text: str | None,
-    sources: list[str],
-    evidence: list[str],
-    encoding: str,
-    report: str | None,
-) -> Row:
-    from precofact.files.documents import read_sources, read_text
-
-    documents = [*read_sources(sources, encoding, list(filter(None, [path, report]))), *evidence]
-    text = read_text(path, encoding, MAX_TEXT_CHARACTERS) if path else text
-    return {"id": path, "text": text, "evidence": documents}
 
 
 @dataclass

@@ -6,19 +6,22 @@ from typing import Annotated
 from typer import Argument, Option
 
 from precofact.cli import options as o
+from precofact.cli.indexing import index_for
 from precofact.errors import PrecofactError
 
 Source = Annotated[str, Argument(metavar="INPUT", help=o.INPUT_HELP)]
 
 
 def verify(
-    source: Annotated[str | None, Argument(metavar="[INPUT]", help=o.INPUT_HELP)] = None,
+    rows: Annotated[str | None, Argument(metavar="[INPUT]", help=o.INPUT_HELP)] = None,
     output: Annotated[
         str | None, Option("--output", "-o", help="Where INPUT's verdicts go.")
     ] = None,
     claim: Annotated[str | None, Option(help="One claim, instead of INPUT.")] = None,
     evidence: Annotated[o.Texts, Option(help="Its evidence; repeat for more documents.")] = None,
     question: Annotated[o.Texts, Option(help="Its questions; generated if none.")] = None,
+    sources: o.Sources = None,
+    index: o.Index = None,
     as_json: o.AsJson = False,
     model: o.Model = None,
     overrides: o.Overrides = None,
@@ -36,33 +39,41 @@ def verify(
     from precofact.progress import log
     from precofact.records import check_record
 
-    if source is None and output is None and claim is not None and evidence:
-        row = {"claim": claim, "evidence": evidence[0] if len(evidence) == 1 else evidence}
-        record = check_record(row | {"question": question}, 1)
-        o.warn_of_file_names([claim, *evidence], 'write "$(cat FILE)"')
+    files = o.record_reader(columns, labels, encoding, skip_invalid)
+    searching = bool(sources or index)
+    if rows is None and output is None and claim is not None and bool(evidence) != searching:
+        row = {
+            "claim": claim,
+            "evidence": evidence[0] if evidence and not evidence[1:] else evidence,
+        }
+        record = check_record(row | {"question": question}, 1, searching)
+        o.warn_of_file_names([claim, *(evidence or ())], "name it with --source")
         bundle = open_bundle(model, overrides or (), ensemble)
+        with o.runner(False) as runner:
+            index = index_for(sources, index, bundle, runner, files, own=[])
 
         from precofact.cli.display import show_verdict
         from precofact.verifier import Verifier
 
-        [verdict] = Verifier(bundle, answers=not no_answers, fast=fast).verify_many(
-            [record.to_row()]
-        )
+        verifier = Verifier(bundle, answers=not no_answers, fast=fast, index=index)
+        [verdict] = verifier.verify_many([record.to_row()])
         if as_json:
             print(verdict.model_dump_json())
         else:
             show_verdict(verdict)
         return
-    if source is None or output is None or claim is not None or evidence or question:
-        raise PrecofactError("give either INPUT and -o OUT, or --claim and --evidence")
+    if rows is None or output is None or claim is not None or evidence or question:
+        raise PrecofactError(
+            "give either INPUT and -o OUT, or --claim with one of --evidence, --source and --index"
+        )
 
     from precofact.workflows.verifying import verify_file
 
     started = time.monotonic()
-    files = o.record_reader(columns, labels, encoding, skip_invalid)
     bundle = open_bundle(model, overrides or (), ensemble)
     with o.runner(use_ray) as runner:
-        tally = verify_file(runner, source, output, bundle, files, not no_answers, fast)
+        index = index_for(sources, index, bundle, runner, files, [rows, output], output * use_ray)
+        tally = verify_file(runner, rows, output, bundle, files, not no_answers, fast, index)
     log.info("Wrote %s in %.0f s: %s", output, time.monotonic() - started, o.counts(tally))
 
 

@@ -10,7 +10,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from precofact.records import Reason, Span, Verdict
+from precofact.records import Reason, Row, Span, Verdict
+from precofact.texts.findings import where
 
 if TYPE_CHECKING:  # scikit-learn takes a second to import, and a verdict does not need it
     from precofact.ensemble.head import Calibration
@@ -29,6 +30,7 @@ _REASONS: dict[Reason, str] = {
     "evidence_left_out": "More of the evidence bears on the claim than the model could read.",
     "member_warning": "A model could not read all of the claim, or gave no answer.",
     "miscited": "It cites one source, but it is another that supports it.",
+    "nothing_found": "Nothing in the sources is about this, or the search missed it.",
 }
 
 
@@ -62,7 +64,17 @@ def _show_spans(title: str, spans: Sequence[Span]) -> None:
     if spans:
         show(f"\n{title}:")
     for span in spans:
-        show(as_text(f"  [{span.document}:{span.start}-{span.end}] {shortened(span.text)}"))
+        at = where(span) if span.source else f"{span.document}:{span.start}-{span.end}"
+        show(as_text(f"  [{at}] {shortened(span.text)}"))
+
+
+def show_hits(hits: Sequence[Row]) -> None:
+    for number, hit in enumerate(hits, 1):
+        place = f" ({hit['place']})" if hit["place"] else ""
+        show(as_text(f"{number}. {hit['source']}{place}", "bold"), as_text(f"{hit['score']:.2f}"))
+        show(as_text(f"   {shortened(hit['text'])}"))
+    if not hits:
+        show("Nothing matches.")
 
 
 def show_verdict(verdict: Verdict) -> None:

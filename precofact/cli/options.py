@@ -15,7 +15,10 @@ if TYPE_CHECKING:
     from precofact.workflows.runner import Runner
 
 INPUT_HELP = "A file, folder, glob, s3:// address or hf://NAME:SPLIT."
+SOURCE_HELP = "A document, a corpus of rows, a folder or a glob."
 Texts = list[str] | None
+Sources = Annotated[Texts, Option("--source", metavar="PATH", help=f"{SOURCE_HELP} Repeat it.")]
+Index = Annotated[str | None, Option("--index", help="Find the evidence in this index.")]
 
 Columns = Annotated[
     Texts, Option("--column", metavar="FIELD=COLUMN", help="Take a field from another column.")
@@ -25,7 +28,7 @@ Labels = Annotated[
 ]
 Encoding = Annotated[str, Option(help="Of text files.", show_default="UTF-8")]
 SkipInvalid = Annotated[
-    bool, Option("--skip-invalid", help="Put bad rows in a side file instead of stopping.")
+    bool, Option("--skip-invalid", help="List bad rows and files aside instead of stopping.")
 ]
 Overrides = Annotated[Texts, Option("--set", metavar="KEY=VALUE", help="Override a recipe key.")]
 RecipeName = Annotated[

@@ -12,6 +12,7 @@ def serve(
     host: Annotated[str, Option(help="Beyond loopback, set PRECOFACT_API_KEY.")] = "127.0.0.1",
     port: Annotated[int, Option(min=1, max=65535)] = 8000,
     overrides: o.Overrides = None,
+    index: o.Index = None,
     no_answers: o.NoAnswers = False,
     fast: o.Fast = False,
     allow_unauthenticated: Annotated[
@@ -19,12 +20,14 @@ def serve(
     ] = False,
 ) -> None:
     """Serve the HTTP API and the web page until Ctrl-C."""
+    from precofact import storage
     from precofact.service.launch import serve_until_stopped
     from precofact.service.settings import ServiceSettings
 
     settings = ServiceSettings(
         model=model,
         overrides=overrides or [],
+        index=index and storage.absolute(index),
         answers=not no_answers,
         fast=fast,
         allow_unauthenticated=allow_unauthenticated,

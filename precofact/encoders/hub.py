@@ -4,7 +4,6 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-import filelock
 import huggingface_hub
 
 from precofact import recipes, storage
@@ -33,7 +32,9 @@ PINNED = {
 def model_folder(name: str) -> str:
     """`name` is a folder, an `s3://` folder or a Hub name. A cached model needs no network."""
     if storage.is_remote(name):
-        return _local_copy(name)
+        if not storage.list_files(name):
+            raise PrecofactError(f"there is no model at {name}")
+        return storage.local_copy(name)
     if name.startswith(storage.SHIPPED):
         return storage.locate(name)[1]
     if Path(name).is_dir():
@@ -45,6 +46,11 @@ def model_folder(name: str) -> str:
 
 def _has_weights(folder: str) -> bool:
     return any(any(Path(folder).glob(pattern)) for pattern in _WEIGHTS)
+
+
+def with_revision(name: str) -> str:
+    """`NAME@REVISION`, for what must meet the very same model again."""
+    return name if "@" in name else f"{name}@{PINNED.get(name) or Path(_from_hub(name)).name}"
 
 
 def is_at_hand(name: str) -> bool:
@@ -82,16 +88,3 @@ def _from_hub(name: str) -> str:
             "set HF_TOKEN if it is private, or give a local folder instead."
         ) from error
     raise PrecofactError(f"the model {name} has no PyTorch weights")
-
-
-def _local_copy(remote: str) -> str:
-    """Download an `s3://` folder once for each version of its content."""
-    if not storage.list_files(remote):
-        raise PrecofactError(f"there is no model at {remote}")
-    folder = storage.cache_folder("models") / storage.stamp(remote)
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with filelock.FileLock(f"{folder}.lock"):
-        if not folder.exists():
-            storage.copy_folder(remote, f"{folder}.draft")
-            Path(f"{folder}.draft").rename(folder)
-    return str(folder)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import PurePosixPath
 from typing import TypeVar
 
@@ -21,7 +22,7 @@ from precofact.files.cells import as_documents, as_texts
 from precofact.files.columns import AmbiguousColumns, Dialect
 from precofact.files.readers import READERS, read_hub_dataset
 from precofact.files.sources import RawRow, Source
-from precofact.records import LABELS, Record, Row
+from precofact.records import LABELS, Record, Row, parse_record
 
 T = TypeVar("T")
 INVALID_ROWS = ".invalid.jsonl"
@@ -97,6 +98,14 @@ def read_errors(path: str, dialect: Dialect) -> Iterator[None]:
         raise PrecofactError(f"cannot read {path}: {error}") from None
 
 
+def _fields(raw: RawRow) -> Row:
+    if raw.fault:
+        raise ValueError(raw.fault)
+    if not isinstance(raw.content, dict):
+        raise ValueError("is not an object with named fields")
+    return {k: None if v != v else v for k, v in raw.content.items()}  # pandas writes NaN for a gap
+
+
 @dataclass
 class RecordReader:
     """How to read the user's files, and the rows that were set aside in doing so."""
@@ -105,15 +114,20 @@ class RecordReader:
     skip_invalid: bool = False
     skipped: list[Row] = field(default_factory=list)
     outputs: list[str] = field(default_factory=list)  # files and folders that this run will write
+    searching: bool = False  # whether an index will supply the evidence that a row lacks
+    with_evidence: int = 0  # rows read so far
     _read: set[str] = field(default_factory=set)
 
     def has_read(self, path: str) -> bool:
         return storage.place(path) in self._read
 
     def records(self, source: str, labelled: bool = False) -> Iterator[Record]:
+        as_record = partial(parse_record, searching=self.searching)
+
         def parse(row: Row) -> Record:
             lists = {name: as_texts(row[name]) for name in _LIST_FIELDS if name in row}
-            record = Record.model_validate(row | lists)
+            record = (Record.model_validate if labelled else as_record)(row | lists)
+            self.with_evidence += bool(record.evidence)
             if labelled and (soft := record.soft_target) and record.gold is None:
                 likeliest = LABELS[soft.index(max(soft))]
                 name = "gold_label" if record.is_verdict else "label"
@@ -123,7 +137,7 @@ class RecordReader:
                 raise ValueError(f"field '{name}': is missing")
             return record
 
-        return self.rows(source, parse, required=("claim", "evidence"))
+        return self.rows(source, parse, required=("claim", *["evidence"] * (not self.searching)))
 
     def texts(self, source: str, parse: Callable[[Row], T]) -> Iterator[T]:
         """A row may have no evidence, as when nothing was retrieved. A whole file may not."""
@@ -132,10 +146,13 @@ class RecordReader:
         def parse_documents(row: Row) -> T:
             nonlocal has_evidence
             has_evidence |= "evidence" in row
-            return parse(row | {"evidence": as_documents(row.get("evidence"))})
+            documents = as_documents(row.get("evidence"))
+            self.with_evidence += bool(documents)
+            return parse(row | {"evidence": documents})
 
-        yield from self.rows(source, parse_documents, required=("text", "evidence"))
-        if not has_evidence:
+        required = ("text", *["evidence"] * (not self.searching))
+        yield from self.rows(source, parse_documents, required)
+        if not (has_evidence or self.searching):
             raise PrecofactError(
                 f"{source}: no row has the field 'evidence'. Name its column, as in "
                 "--column evidence=sources"
@@ -169,6 +186,14 @@ class RecordReader:
                 "which would be lost. Choose another output, or delete it"
             )
 
+    def unrenamed_rows(self, path: str, parse: Callable[[Row, int], T]) -> Iterator[T]:
+        """Of a file that holds no claims. `parse` gets each row's number too."""
+        for raw in _read_file(Source(path, self.dialect, ())):
+            try:
+                yield parse(_fields(raw), raw.number)
+            except ValueError as error:
+                self._set_aside(path, raw, str(error))
+
     def _apart_from_outputs(self, source: str) -> tuple[list[str], list[str]]:
         """The files to read, and the outputs that an earlier run left among them."""
         outputs = [storage.place(output) for output in self.outputs]
@@ -196,12 +221,7 @@ class RecordReader:
         return claims
 
     def _rename(self, raw: RawRow, position: int) -> Row:
-        if raw.fault:
-            raise ValueError(raw.fault)
-        if not isinstance(raw.content, dict):
-            raise ValueError("is not an object with named fields")
-        # pandas writes NaN for an empty cell.
-        row = self.dialect.rename({k: None if v != v else v for k, v in raw.content.items()})
+        row = self.dialect.rename(_fields(raw))
         if row.get("id") in (None, ""):
             row["id"] = position
         return row

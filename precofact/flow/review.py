@@ -23,6 +23,7 @@ def review_reasons(
         "not_english": not (is_english(case.claim) and is_english(join_passages(read))),
         "evidence_left_out": "evidence_left_out" in review_on and _left_out(case, read),
         "member_warning": any(opinion.warnings for opinion in case.opinions.values()),
+        "nothing_found": case.searched and not case.has_evidence,
     }
     found = [reason for reason in holds if holds[reason]]
     return with_odds(found, [a.status for a in case.aspects], odds, review_below, review_on)

@@ -17,6 +17,7 @@ class Stage:
     load: Callable[[], Advance]
     model: Hashable = None  # neighbours with the same one share a process; None if it is cheap
     needed: Callable[[Case], bool] | None = None  # None if by every case
+    eager: bool = False  # loaded at once even so, since nearly every case needs it
 
 
 def for_each_claim(stage: Stage) -> Stage:
@@ -25,7 +26,7 @@ def for_each_claim(stage: Stage) -> Stage:
 
 
 def _claims_of(case: Case) -> list[Case]:
-    return case.whole.claims if case.whole and case.whole.has_evidence else []
+    return case.whole.claims if case.whole else []
 
 
 def _any_needs(stage: Stage, case: Case) -> bool:
@@ -51,7 +52,7 @@ class RunningStage:
 
     def __init__(self, stage: Stage, preload: bool = False) -> None:
         self._stage = stage
-        if preload or stage.needed is None:
+        if preload or stage.eager or stage.needed is None:
             _ = self._advance
 
     @cached_property

@@ -21,7 +21,12 @@ from precofact.texts.citations import cites_some, find_miscited
 
 
 def stages_for(
-    bundle: Bundle, *, answers: bool = True, fast: bool = False, texts: bool = False
+    bundle: Bundle,
+    *,
+    answers: bool = True,
+    fast: bool = False,
+    texts: bool = False,
+    index: str | None = None,
 ) -> list[Stage]:
     """From a record's case to its verdict; or, with `texts`, from a text's to its score."""
     recipe, members = bundle.recipe, bundle.members
@@ -34,19 +39,37 @@ def stages_for(
         if needs_features([member]) and not any(stage.name == "Features" for stage in deciding):
             deciding += [replace(stage, model=None) for stage in feature_stages(recipe.features)]
         deciding += [Stage(name, partial(_member, name, member, fast), _model_of(member))]
-    verdict = Stage("Verdict", partial(_verdicts, bundle, answers))
     if not texts:
-        return [*asking, conflicts, *deciding, verdict]
-
-    deciding = [_only_if(_has_several_sources, conflicts), *deciding]
-    deciding += [_judging("Citations", find_miscited, cites_some, recipe.judge, fast)]
-    if bundle.needs_answers:
-        per_claim = [*asking, *deciding, verdict]
-    else:  # aspects cost more than a verdict, and here they only narrow down what is refuted
-        refuted = partial(_is_refuted, bundle)
-        per_claim = [*deciding, *(_only_if(refuted, stage) for stage in asking), verdict]
+        judging = [*asking, conflicts, *deciding]
+    else:
+        judging = [_only_if(_has_several_sources, conflicts), *deciding]
+        judging += [_judging("Citations", find_miscited, cites_some, recipe.judge, fast)]
+        if bundle.needs_answers:
+            judging = [*asking, *judging]
+        else:  # aspects cost more than a verdict, and here they only narrow down what is refuted
+            judging += [_only_if(partial(_is_refuted, bundle), stage) for stage in asking]
+    per_claim = [
+        *(_source_stages(index, recipe.judge, fast) if index else ()),
+        *(_only_if(_has_evidence, replace(s, eager=s.needed is None)) for s in judging),
+        Stage("Verdict", partial(_verdicts, bundle, answers)),
+    ]
+    if not texts:
+        return per_claim
     first, last = Stage("Claims", lambda: find_claims), Stage("Score", lambda: score_texts)
     return [first, *map(for_each_claim, per_claim), last]
+
+
+def _source_stages(index: str, judge: schema.Judge, fast: bool) -> list[Stage]:
+    from precofact.flow.sources import find_sources, needs_weighing, weigh_sources
+    from precofact.index.search import Index
+
+    def lacks_evidence(case: Case) -> bool:
+        return not case.has_evidence
+
+    return [
+        Stage("Sources", lambda: partial(find_sources, Index(index)), None, lacks_evidence, True),
+        _judging("Weighing", weigh_sources, needs_weighing, judge, fast),
+    ]
 
 
 def answer_stages(recipe: schema.Recipe, compared: bool, fast: bool = False) -> list[Stage]:
@@ -79,6 +102,10 @@ def _model_of(part: schema.Settings) -> tuple[str | None, ...]:
 def _only_if(holds: Callable[[Case], bool], stage: Stage) -> Stage:
     needed = stage.needed
     return replace(stage, needed=lambda case: holds(case) and (needed is None or needed(case)))
+
+
+def _has_evidence(case: Case) -> bool:
+    return case.has_evidence
 
 
 def _has_several_sources(case: Case) -> bool:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from precofact.cases import Case, WholeText
-from precofact.records import Label, Row, Verdict
+from precofact.flow.verdicts import NO_EVIDENCE, NOTHING_FOUND, with_spans
+from precofact.records import Row, Span
 from precofact.text_records import CheckedClaim, CheckedText, Fault, TextRecord
 from precofact.texts.claims import split_claims
 from precofact.texts.faults import find_faults
@@ -12,7 +13,6 @@ from precofact.texts.score import claim_score
 
 SUPPORTED_FROM = 0.5
 _SURE_BELOW, _SURE_ABOVE = 0.3, 0.7
-_NO_EVIDENCE = "there is no evidence to check the text against"
 _NO_CLAIMS = "the text asserts nothing"
 _GOLD = ("supported", "spans")
 
@@ -25,7 +25,10 @@ def _with_claims(case: Case) -> WholeText:
     assert case.whole
     record = case.whole.record
     found = split_claims(record.text, record.prompt)
-    claims = [Case(claim, case.documents, origin=origin) for origin, claim in found.claims]
+    claims = [
+        Case(claim, case.documents, origin=origin, provenance=case.provenance)
+        for origin, claim in found.claims
+    ]
     return replace(case.whole, claims=claims, skipped=found.skipped)
 
 
@@ -40,13 +43,16 @@ def score_texts(cases: Sequence[Case]) -> list[Case]:
 
 def _checked(whole: WholeText) -> CheckedText:
     record = whole.record
-    checked = [_checked_claim(record.text, case) for case in whole.claims]
+    found = list(dict.fromkeys(d for case in whole.claims if case.searched for d in case.documents))
+    checked = [_checked_claim(record.text, case, found) for case in whole.claims]
+    searched = any(case.searched for case in whole.claims)
+    lacking = not (found or any(map(str.strip, record.documents)))
     claims = [claim for claim, _ in checked]
     score = min((claim.score for claim in claims), default=1.0)
     fields = {
         "id": record.id,
         "text": record.text,
-        "evidence": record.evidence,
+        "evidence": found if searched else record.evidence,
         "prompt": record.prompt,
         "score": score,
         "supported": score >= SUPPORTED_FROM,
@@ -54,16 +60,23 @@ def _checked(whole: WholeText) -> CheckedText:
         "spans": [fault for _, faults in checked for fault in faults],
         "claims": claims,
         "skipped": whole.skipped,
-        "warnings": [_NO_EVIDENCE] * (not whole.has_evidence) + [_NO_CLAIMS] * (not claims),
+        "warnings": [NOTHING_FOUND if searched else NO_EVIDENCE] * (lacking and bool(claims))
+        + [_NO_CLAIMS] * (not claims),
     }
     return CheckedText.model_validate(fields | _kept_columns(record))
 
 
-def _checked_claim(text: str, case: Case) -> tuple[CheckedClaim, list[Fault]]:
-    origin, verdict = case.origin, case.verdict or _without_evidence(case)
-    assert origin
+def _checked_claim(text: str, case: Case, found: list[str]) -> tuple[CheckedClaim, list[Fault]]:
+    """`found` is what an index gave for all of the text's claims."""
+
+    def in_text(span: Span) -> Span:
+        number = found.index(case.documents[span.document]) if case.searched else span.document
+        return case.cited(span).model_copy(update={"document": number})
+
+    origin, verdict = case.origin, case.verdict
+    assert origin and verdict
     odds, words = verdict.probabilities, text[origin.start : origin.end]
-    score = claim_score(case.claim, case.documents, odds) if odds else 0.0
+    score = claim_score(case.claim, case.documents, odds) if odds and case.has_evidence else 0.0
     miscited = bool(case.should_cite) and score >= SUPPORTED_FROM
     fields = dict(verdict) | {"start": origin.start, "end": origin.end, "text": words}
     if miscited:
@@ -74,21 +87,8 @@ def _checked_claim(text: str, case: Case) -> tuple[CheckedClaim, list[Fault]]:
             "warnings": [*verdict.warnings, warning],
         }
     claim = CheckedClaim.model_validate(fields | {"score": score, "miscited": miscited})
-    fails = score < SUPPORTED_FROM
-    return claim, find_faults(text, origin, verdict, case.documents) if fails else []
-
-
-def _without_evidence(case: Case) -> Verdict:
-    return Verdict.model_construct(
-        claim=case.claim,
-        label=Label.NEUTRAL,
-        probabilities=None,
-        passages=[],
-        aspects=[],
-        conflict=None,
-        needs_review=False,
-        warnings=[_NO_EVIDENCE],
-    )
+    faults = find_faults(text, origin, verdict, case.documents) if score < SUPPORTED_FROM else []
+    return with_spans(claim, in_text), [with_spans(fault, in_text) for fault in faults]
 
 
 def _kept_columns(record: TextRecord) -> Row:

@@ -1,14 +1,35 @@
 """Puts what the stages found together into an output row."""
 
+from collections.abc import Callable
+from typing import Any, TypeVar
+
 import numpy as np
+from pydantic import BaseModel
 
 from precofact.bundle import Bundle
 from precofact.cases import Case
 from precofact.evidence.selection import merge_passages
 from precofact.flow.review import review_reasons
-from precofact.records import LABELS, Record, Row, Verdict, label_named
+from precofact.records import LABELS, Record, Row, Span, Verdict, label_named
 
 NO_OPINION = [1 / 3] * 3
+NO_EVIDENCE = "there is no evidence to check it against"
+NOTHING_FOUND = "nothing relevant was found in the sources"
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def with_spans(model: Model, change: Callable[[Span], Span]) -> Model:
+    """With `change` made to every span that points into the evidence."""
+
+    def changed(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(changed, value))
+        if isinstance(value, Span):
+            return change(value)
+        return with_spans(value, change) if isinstance(value, BaseModel) else value
+
+    names = type(model).model_fields.keys() - {"claim_span"}
+    return model.model_copy(update={name: changed(getattr(model, name)) for name in names})
 
 
 def _kept_columns(record: Record) -> Row:
@@ -26,6 +47,8 @@ def _kept_columns(record: Record) -> Row:
 
 def combined_odds(case: Case, bundle: Bundle) -> list[float] | None:
     """In label order. None if no member gave an answer."""
+    if not case.has_evidence:
+        return [0.0, 1.0, 0.0]
     if not any(opinion.probabilities for opinion in case.opinions.values()):
         return None
     given = {name: np.array([o.probabilities or NO_OPINION]) for name, o in case.opinions.items()}
@@ -41,24 +64,27 @@ def make_verdict(case: Case, bundle: Bundle, show_answers: bool) -> Verdict:
         label = max(probabilities, key=probabilities.__getitem__)
     reasons = review_reasons(case, odds, bundle.ensemble.review_below, bundle.recipe.review_on)
     doubts = [f"{name}: {text}" for name, o in opinions.items() for text in o.warnings]
+    if not case.has_evidence:
+        doubts, show_answers = [NOTHING_FOUND if case.searched else NO_EVIDENCE], False
 
     blank = [""] * len(record.question)
     passages = [passage for opinion in opinions.values() for passage in opinion.passages]
     fields = {
         "id": record.id,
         "claim": record.claim,
-        "evidence": record.evidence,
+        "evidence": evidence if case.searched else record.evidence,
         "question": case.questions if show_answers else record.question,
         "claim_answer": case.claim_answers if show_answers else blank,
         "evidence_answer": case.evidence_answers if show_answers else blank,
         "label": label,
         "probabilities": probabilities,
         "gold_label": record.gold,
-        "passages": merge_passages(record.documents, passages),
+        "passages": merge_passages(case.documents, passages),
         "aspects": case.aspects if show_answers else [],
         "conflict": case.conflict,
         "needs_review": bool(reasons),
         "review_reasons": reasons,
         "warnings": doubts + case.warnings,
     }
-    return Verdict.model_validate(fields | _kept_columns(record))
+    verdict = Verdict.model_validate(fields | _kept_columns(record))
+    return with_spans(verdict, case.cited) if case.provenance else verdict

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Protocol
+from typing import Annotated, Any, Generic, Protocol, TypeVar
 
 from fastapi import Body, Depends, FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
@@ -12,7 +12,7 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, Field
 
 from precofact import __version__, records
-from precofact.records import Record, Verdict
+from precofact.records import OpenRecord, Record, Verdict
 from precofact.service.guards import RETRY_AFTER, Guards
 from precofact.service.metrics import exposition
 from precofact.service.replica import Plan
@@ -20,6 +20,7 @@ from precofact.service.settings import MAX_BATCH_RECORDS, MAX_BODY_BYTES, Servic
 from precofact.text_records import MAX_TEXT_CHARACTERS, CheckedText
 from precofact.texts.intake import MAX_CLAIMS, Text
 
+Each = TypeVar("Each", bound=Record)
 _PAGE = Path(__file__).parent / "page"
 _PAGE_POLICY = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"
@@ -48,8 +49,8 @@ class Service(Protocol):
     async def check(self, record: Text) -> CheckedText: ...
 
 
-class Batch(BaseModel):
-    records: list[Record] = Field(max_length=MAX_BATCH_RECORDS)
+class Batch(BaseModel, Generic[Each]):
+    records: list[Each] = Field(max_length=MAX_BATCH_RECORDS)
 
 
 class Verdicts(BaseModel):
@@ -71,6 +72,7 @@ class Info(BaseModel):
     review_below: float
     answers: bool
     fast: bool
+    index: bool = Field(description="Whether evidence is found for what comes without any.")
     limits: dict[str, int]
 
 
@@ -117,14 +119,17 @@ def build_api(service: Service) -> FastAPI:
         "dependencies": [Depends(HTTPBearer(auto_error=False))] * bool(service.key_digest)
     }
 
+    claim: Any = OpenRecord if settings.index else Record
+    batch_of: Any = Batch[claim]
+
     @api.post("/v1/verify", responses=_REFUSALS, **keyed)
-    async def verify(record: Annotated[Record, Body(examples=[_EXAMPLE])]) -> Verdict:
+    async def verify(record: Annotated[claim, Body(examples=[_EXAMPLE])]) -> Verdict:
         """The verdict on one claim."""
         return (await service.verify([record]))[0]
 
     @api.post("/v1/verify/batch", responses=_REFUSALS, **keyed)
     async def verify_batch(
-        batch: Annotated[Batch, Body(examples=[{"records": [_EXAMPLE]}])],
+        batch: Annotated[batch_of, Body(examples=[{"records": [_EXAMPLE]}])],
     ) -> Verdicts:
         """The verdicts on up to 64 claims, in order."""
         return Verdicts(records=await service.verify(batch.records))
@@ -143,6 +148,7 @@ def build_api(service: Service) -> FastAPI:
             review_below=bundle.ensemble.review_below,
             answers=settings.answers,
             fast=settings.fast,
+            index=bool(settings.index),
             limits={
                 "body_bytes": MAX_BODY_BYTES,
                 "batch_records": MAX_BATCH_RECORDS,

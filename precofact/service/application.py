@@ -6,7 +6,6 @@ from pydantic import ValidationError
 from ray import serve
 from ray.serve.config import BackpressureConfig
 
-from precofact.bundle import open_bundle
 from precofact.cluster.capacity import Capacity, Workers, worker_environment
 from precofact.errors import PrecofactError, describe
 from precofact.service import access
@@ -59,8 +58,8 @@ def build(args: dict[str, Any]) -> serve.Application:
         settings = ServiceSettings(**args)
     except ValidationError as error:
         raise PrecofactError(f"the service's args: {describe(error)}") from None
-    plan = Plan(open_bundle(settings.model, settings.overrides), settings.answers, settings.fast)
-    names = list(plan.deployments())
+    plan = Plan.of(settings)
+    names = plan.deployments()
     for name in settings.deployments.keys() - {"Reader", *names, *plan.bundle.recipe.members}:
         raise PrecofactError(f"deployments.{name} is none of this bundle's: {', '.join(names)}")
     capacity = Capacity.from_environment()

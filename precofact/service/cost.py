@@ -12,13 +12,14 @@ from precofact.service.guards import RETRY_AFTER
 BATCH_TOKENS = 4096  # a request that fits one batch is small
 _TOKENS_PER_TEXT = 200  # about what is read of a long document, once it has been selected from
 _TYPICAL_QUESTIONS = 4
+_FOUND_CHARACTERS = 4000  # that an index may give for what comes without evidence
 _CLAIM_CHARACTERS = 80  # in a text, on average
 _CHARACTERS_PER_TOKEN = 50  # that can be indexed in the time that a model takes over one token
 
 
 def estimated_tokens(case: Case) -> int:
     """From lengths alone, as tokenising is work for the model's thread."""
-    characters = sum(map(len, case.documents))
+    characters = sum(map(len, case.documents)) or _FOUND_CHARACTERS
     indexing, read = characters // _CHARACTERS_PER_TOKEN, min(characters // 4, _TOKENS_PER_TEXT)
     if case.whole:
         return indexing + len(case.claim) // 4 + read * (1 + len(case.claim) // _CLAIM_CHARACTERS)

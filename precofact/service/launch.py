@@ -6,12 +6,12 @@ from contextlib import suppress
 
 from ray import serve
 
-from precofact.bundle import open_bundle
 from precofact.cluster.start import ray_session
 from precofact.errors import PrecofactError
 from precofact.progress import log
 from precofact.service import access
 from precofact.service.application import build
+from precofact.service.replica import Plan
 from precofact.service.settings import ServiceSettings
 
 NAME = "precofact"
@@ -30,7 +30,7 @@ def serve_until_stopped(settings: ServiceSettings, host: str, port: int) -> None
     # These would all fail later too, but only after Ray had started.
     access.check_exposure(host, access.key_digest(), settings.allow_unauthenticated)
     _check_port(host, port)
-    open_bundle(settings.model, settings.overrides)
+    Plan.of(settings)
     with suppress(KeyboardInterrupt), ray_session():
         serve.start(http_options={"host": host, "port": port})
         log.info("Loading the models")

@@ -5,19 +5,24 @@ import os
 import sys
 import threading
 import time
+from collections.abc import Hashable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 from ray import serve
 from ray.serve import metrics
 
-from precofact.bundle import Bundle
+from precofact import storage
+from precofact.bundle import Bundle, open_bundle
 from precofact.cases import Case
 from precofact.errors import PrecofactError
 from precofact.flow.stage import Advance, Stage, by_model, load_stages
 from precofact.flow.stages import stages_for
+from precofact.index.layout import read_manifest
 from precofact.service.cost import BATCH_TOKENS, estimated_tokens
+from precofact.service.settings import ServiceSettings
 
 _LEAST_PRIORITY = 19  # Ray's workers run at 15, so this gets three tenths of a core that both want
 # A model's thread gives up the interpreter at every operation. Beside a thread that is indexing,
@@ -32,24 +37,37 @@ class Plan:
     bundle: Bundle
     answers: bool
     fast: bool
+    index: str | None
+    generation: str | None  # of the index, so that deploying again takes up a rebuilt one
+
+    @classmethod
+    def of(cls, settings: ServiceSettings) -> "Plan":
+        bundle, index = open_bundle(settings.model, settings.overrides), settings.index
+        generation = read_manifest(index := storage.absolute(index)).generation if index else None
+        return cls(bundle, settings.answers, settings.fast, index, generation)
 
     def __hash__(self) -> int:
         return hash(self.bundle.recipe.model_dump_json())
 
     def _groups(self, texts: bool) -> dict[str, list[Stage]]:
-        return by_model(stages_for(self.bundle, answers=self.answers, fast=self.fast, texts=texts))
+        options: dict[str, Any] = {"answers": self.answers, "fast": self.fast, "index": self.index}
+        return by_model(stages_for(self.bundle, texts=texts, **options))
 
-    def deployments(self) -> dict[str, list[Stage]]:
-        return self._groups(texts=False)
+    def _holders(self) -> dict[Hashable, str]:
+        return {_model_of(stages): name for name, stages in self._groups(texts=False).items()}
+
+    def deployments(self) -> list[str]:
+        """One for each model."""
+        return list(self._holders().values())
 
     def route(self, texts: bool) -> list[tuple[str, list[Stage]]]:
-        """Each step's deployment and stages. A text's go where their models already are."""
-        own = self.deployments()
-        holders = {stage.model: name for name, stages in own.items() for stage in stages}
-        return [
-            (holders[next(s.model for s in stages if s.model)] if texts else name, stages)
-            for name, stages in self._groups(texts).items()
-        ]
+        """Each step's deployment and stages."""
+        holders = self._holders()
+        return [(holders[_model_of(stages)], stages) for stages in self._groups(texts).values()]
+
+
+def _model_of(stages: list[Stage]) -> Hashable:
+    return next(stage.model for stage in stages if stage.model)
 
 
 @dataclass(frozen=True)

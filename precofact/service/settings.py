@@ -24,6 +24,7 @@ class Scaling(Settings):
 class ServiceSettings(Settings):
     model: str | None = None
     overrides: list[str] = []
+    index: str | None = None
     answers: bool = True
     fast: bool = False
     allow_unauthenticated: bool = False

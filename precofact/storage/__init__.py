@@ -12,6 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import filelock
 import pyarrow as pa
 import pyarrow.fs as pafs
 
@@ -107,6 +108,12 @@ def stamp(folder: str) -> str:
     return fingerprint(absolute(folder), files)
 
 
+def file_stamp(path: str) -> tuple[int, int]:
+    filesystem, key = locate(path)
+    info = filesystem.get_file_info(key)
+    return info.size, info.mtime_ns
+
+
 def open_file(path: str) -> pa.NativeFile:
     filesystem, key = locate(path)
     return filesystem.open_input_file(key)
@@ -134,6 +141,18 @@ def copy_file(source: str, target: str) -> None:
 def copy_folder(source: str, target: str) -> None:
     for name in list_files(source):
         copy_file(f"{source}/{name}", f"{target}/{name}")
+
+
+def local_copy(remote: str) -> str:
+    """Downloads an `s3://` folder, once for each version of its content."""
+    folder = cache_folder("downloads") / stamp(remote)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with filelock.FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            Path(f"{folder}.draft").mkdir(exist_ok=True)
+            copy_folder(remote, f"{folder}.draft")
+            Path(f"{folder}.draft").rename(folder)
+    return str(folder)
 
 
 @contextmanager

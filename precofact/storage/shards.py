@@ -75,7 +75,7 @@ def identity(shards: Iterable[Shard]) -> str:
     return storage.fingerprint(*(shard.name for shard in shards))
 
 
-def write_shards(rows: Iterable[Row], folder: str) -> list[Shard]:
+def write_shards(rows: Iterable[Row], folder: str, most: int = _LATER_ROWS) -> list[Shard]:
     shards: list[Shard] = []
     existing = set(storage.list_names(folder))
     lines: list[bytes] = []
@@ -92,7 +92,7 @@ def write_shards(rows: Iterable[Row], folder: str) -> list[Shard]:
         lines.append(_line(row))
         size += len(lines[-1])
         full = _FIRST_ROWS if len(shards) < _SMALL_SHARDS else _LATER_ROWS
-        if len(lines) == full or size > _MAX_BYTES:
+        if len(lines) == min(full, most) or size > _MAX_BYTES:
             flush()
             lines, size = [], 0
     if lines:

@@ -14,8 +14,8 @@ _SUPPORTS = 0.5
 
 
 def cites_some(case: Case) -> bool:
-    """With one document, a citation's number cannot be a position in the list."""
-    return bool(case.origin and case.origin.cited) and len(case.documents) > 1
+    """With one document, or those of a search, a citation's number is no position in the list."""
+    return bool(case.origin and case.origin.cited) and len(case.documents) > 1 and not case.searched
 
 
 def find_miscited(judge: Judge, cases: Sequence[Case]) -> list[Case]:

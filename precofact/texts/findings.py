@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from precofact.records import Span
-from precofact.text_records import CheckedClaim, CheckedText, names_of
+from precofact.text_records import CheckedClaim, CheckedText
 
 _LEADS = {"conflict": "says", "baseless": "comes closest"}
 
@@ -19,17 +19,22 @@ class Finding:
     quotes: list[tuple[str, str]]  # "report.md says", and its words
 
 
+def where(span: Span) -> str:
+    name = span.source or f"source {span.document + 1}"
+    return f"{name} ({span.place})" if span.place else name
+
+
 def findings_of(checked: CheckedText) -> list[Finding]:
     """The words that fail, and the claims that pass but should be looked at. None overlap."""
-    names = names_of(checked.evidence)
 
     def quote(passage: Span, lead: str) -> tuple[str, str]:
-        return f"{names[passage.document]} {lead}", passage.text
+        return f"{where(passage)} {lead}", passage.text
 
     found = []
     for span in checked.spans:
         quotes = [quote(span.passage, _LEADS[span.kind])] if span.passage else []
-        found.append(Finding(span.start, span.end, span.kind, "", quotes))
+        note = "" if quotes else "no source speaks of it"
+        found.append(Finding(span.start, span.end, span.kind, note, quotes))
     for claim in checked.claims:
         if claim.is_doubtful and not any(claim.start <= s.start < claim.end for s in checked.spans):
             sides = claim.conflict.supporting + claim.conflict.refuting if claim.conflict else []

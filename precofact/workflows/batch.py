@@ -36,6 +36,9 @@ def sharded_input(
             rows = files.texts(source, Text.model_validate) if texts else files.records(source)
             shards = write_shards((row.to_row() for row in rows), f"{work}/input")
             save_skipped(files, output)
+            if files.searching and files.with_evidence:
+                own = files.with_evidence
+                log.warning("%d rows have their own evidence, so none is sought for them", own)
             if not shards:
                 raise PrecofactError(f"{source} has no valid rows")
             yield shards, f"{work}/output"

@@ -13,6 +13,7 @@ from precofact.text_records import CheckedText, TextRecord
 from precofact.workflows.batch import sharded_input
 from precofact.workflows.runner import Runner, settings_key
 from precofact.workflows.steps import steps_of
+from precofact.workflows.verifying import index_key
 
 
 def _checked_row(case: Case) -> Row:
@@ -26,15 +27,16 @@ def check_file(
     bundle: Bundle,
     files: RecordReader,
     fast: bool,
+    index: str | None,
     on_row: Callable[[CheckedText], None],
 ) -> None:
     def seen(row: Row) -> Row:
         on_row(CheckedText.model_validate(row))
         return row
 
-    stages = stages_for(bundle, fast=fast, texts=True)
+    stages = stages_for(bundle, fast=fast, texts=True, index=index)
     steps = steps_of(stages, Case.of_text, _checked_row, TextRecord)
-    key = settings_key(bundle.recipe, bundle.ensemble, "texts", fast)
+    key = settings_key(bundle.recipe, bundle.ensemble, "texts", fast, *index_key(index))
     with sharded_input(source, output, files) as (shards, folder):
         checked = runner.map("Checking", shards, steps, key, folder)
         write_rows(map(seen, read_shards(checked)), output)

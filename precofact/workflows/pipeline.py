@@ -13,7 +13,7 @@ from precofact.evaluation.rows import Joined
 from precofact.files.reading import RecordReader
 from precofact.files.writing import write_rows
 from precofact.recipes import schema
-from precofact.records import Record
+from precofact.records import parse_record
 from precofact.storage.locks import exclusive
 from precofact.storage.shards import read_shards
 from precofact.workflows.batch import save_skipped
@@ -71,9 +71,7 @@ def run_pipeline(
         if test_shards:
             verdicts = verify_shards(runner, test_shards, bundle, f"{trainer.work}/verdicts")
             write_rows(read_shards(verdicts), f"{output}/test.jsonl")
-            tested = pair_up(
-                map(Record.model_validate, read_shards(test_shards)), read_shards(verdicts)
-            )
+            tested = pair_up(map(parse_record, read_shards(test_shards)), read_shards(verdicts))
             systems |= {TESTED: tested} if tested.pairs else {}
         scores = {name: score(joined, JointSettings()) for name, joined in systems.items()}
         _report(f"{output}/report.html", trainer, systems, scores, ensemble)

@@ -6,7 +6,7 @@ from typing import Any
 
 from precofact.cases import Case
 from precofact.flow.stage import Stage, by_model, load_stages
-from precofact.records import InputRow, Record, Row
+from precofact.records import InputRow, OpenRecord, Row
 from precofact.workflows.runner import Step, Transform
 
 Enter = Callable[[Any], Case]
@@ -14,7 +14,7 @@ Leave = Callable[[Case], Row]
 
 
 def steps_of(
-    stages: Sequence[Stage], enter: Enter, leave: Leave, kind: type[InputRow] = Record
+    stages: Sequence[Stage], enter: Enter, leave: Leave, kind: type[InputRow] = OpenRecord
 ) -> list[Step]:
     """Rows of a `kind` become cases by `enter`, and rows again by `leave`."""
     groups = list(by_model(stages).values())

@@ -7,6 +7,7 @@ from precofact.cases import Case
 from precofact.files.reading import RecordReader
 from precofact.files.writing import write_rows
 from precofact.flow.stages import stages_for
+from precofact.index.layout import read_manifest
 from precofact.records import Row
 from precofact.storage.shards import Shard, read_shards
 from precofact.workflows.batch import sharded_input
@@ -19,6 +20,11 @@ def verdict_row(case: Case) -> Row:
     return case.verdict.to_row()
 
 
+def index_key(index: str | None) -> list[str]:
+    """What finished rows depend on, if they were searched for."""
+    return [read_manifest(index).generation] if index else []
+
+
 def verify_shards(
     runner: Runner,
     shards: list[Shard],
@@ -26,9 +32,11 @@ def verify_shards(
     folder: str,
     answers: bool = True,
     fast: bool = False,
+    index: str | None = None,
 ) -> list[Shard]:
-    steps = steps_of(stages_for(bundle, answers=answers, fast=fast), Case.of, verdict_row)
-    key = settings_key(bundle.recipe, bundle.ensemble, answers, fast)
+    stages = stages_for(bundle, answers=answers, fast=fast, index=index)
+    steps = steps_of(stages, Case.of, verdict_row)
+    key = settings_key(bundle.recipe, bundle.ensemble, answers, fast, *index_key(index))
     return runner.map("Verifying", shards, steps, key, folder)
 
 
@@ -40,6 +48,7 @@ def verify_file(
     files: RecordReader,
     answers: bool = True,
     fast: bool = False,
+    index: str | None = None,
 ) -> Counter[str]:
     """Returns how many rows got each label, need review, or carry a warning."""
     tally: Counter[str] = Counter()
@@ -51,6 +60,6 @@ def verify_file(
         return row
 
     with sharded_input(source, output, files) as (shards, folder):
-        verdicts = verify_shards(runner, shards, bundle, folder, answers, fast)
+        verdicts = verify_shards(runner, shards, bundle, folder, answers, fast, index)
         write_rows(map(counted, read_shards(verdicts)), output)
     return tally

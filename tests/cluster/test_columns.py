@@ -6,7 +6,7 @@ from precofact.cases import Case
 from precofact.cluster.columns import COLUMNS, from_columns, to_columns
 from precofact.flow.stage import load_stages
 from precofact.flow.stages import stages_for
-from precofact.records import Record
+from precofact.records import OpenRecord
 from precofact.text_records import TextRecord
 
 
@@ -17,7 +17,7 @@ def test_cases_come_back_whole_after_every_stage(recipe_file, rows, texts):
         cases = [Case.of_text(TextRecord(text="Zoë won [1]. She left.", evidence=evidence, **own))]
     else:
         cases = [
-            Case.of(Record(**row)) for row in (rows[0], rows[1] | own | {"evidence": evidence})
+            Case.of(OpenRecord(**row)) for row in (rows[0], rows[1] | own | {"evidence": evidence})
         ]
     for stage in stages_for(open_bundle(recipe_file), texts=texts):
         cases = load_stages([stage])(cases)

@@ -34,7 +34,7 @@ def roughly(value):
 
 # The service's own tests have the bundle with answers.
 @pytest.mark.parametrize(("bundled", "answers"), [(True, False), (False, True), (False, False)])
-def test_whole_rows_are_equal(recipe_file, rows, tmp_path, bundled, answers):
+def test_whole_rows_are_equal(recipe_file, tiny, rows, tmp_path, bundled, answers):
     model = str(ROOT / "tests/fixtures/bundle-v1") if bundled else recipe_file
     given = [
         *rows[:4],
@@ -43,11 +43,19 @@ def test_whole_rows_are_equal(recipe_file, rows, tmp_path, bundled, answers):
         {"claim": "Die Fähre ist gesunken.", "evidence": "a b " * 500, "questions": ["Was?"]},
         {"claim": "a b " * 500, "evidence": "c"},
     ]
-    verifier = Verifier(open_bundle(model), answers=answers)
+    index, options = None, ["--model", model, *["--no-answers"] * (not answers)]
+    texts = TEXTS
+    if answers:
+        corpus = write_jsonl(tmp_path / "corpus.jsonl", [{"text": r["evidence"]} for r in rows])
+        index = str(tmp_path / "index")
+        finished("precofact", "index", corpus, "-o", index, "--ray", "--encoder", tiny["bert"])
+        given += [{"claim": rows[0]["claim"]}, {"claim": "Xerxes sang."}]
+        texts = [*texts, {"text": f"{rows[0]['claim']} {rows[9]['claim']}"}]
+        options += ["--index", index]
+    verifier = Verifier(open_bundle(model), answers=answers, index=index)
     expected = [roughly(verdict.to_row()) for verdict in verifier.verify_many(given)]
-    texts = [text | {"id": f"t{number}"} for number, text in enumerate(TEXTS)]
+    texts = [text | {"id": f"t{number}"} for number, text in enumerate(texts)]
     checked = [roughly(text.to_row()) for text in verifier.check_many(texts)]
-    options = ["--model", model, *["--no-answers"] * (not answers)]
 
     source, output = write_jsonl(tmp_path / "in.jsonl", given), tmp_path / "out.jsonl"
     finished("precofact", "verify", source, "-o", output, "--ray", *options)

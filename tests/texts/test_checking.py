@@ -94,7 +94,7 @@ def test_exports_read_as_they_are(verifier):
     first, *others = verifier.check_many(given)
     assert first.claims[0].claim == "It is old."
     for other in others:
-        assert other.claims[0].passages == first.claims[0].passages
+        assert other.claims[0].passages[0].text == first.claims[0].passages[0].text
         assert other.score == pytest.approx(first.score, abs=1e-4)
 
 

@@ -48,7 +48,7 @@ def questions_of(record: Record) -> Iterator[Row]:
                 "question": question,
                 "documents": documents,
                 "answer": answer,
-                "span": span and span.model_dump(),
+                "span": span and span.model_dump(exclude_none=True),
                 "lost": bool(answer) and span is None,
             }
 
@@ -109,7 +109,7 @@ class ReaderTask(Task):
                     passages = _with_sentences_of(span, passages, documents)
             position = _position(span, passages) if span else None
             asked = {key: row[key] for key in ("side", "answer")}
-            asked["passages"] = [passage.model_dump() for passage in passages]
+            asked["passages"] = [passage.model_dump(exclude_none=True) for passage in passages]
             for index, window in enumerate(
                 make_windows(row["question"], passages, self.settings, tokenizer)
             ):

@@ -1,0 +1,1 @@
+"""Reads users' documents, whatever their format, into passages that know their place."""

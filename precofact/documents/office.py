@@ -1,0 +1,91 @@
+"""Word and Excel, and spreadsheets saved as CSV."""
+
+import csv
+import datetime
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from precofact.documents.blocks import Block, Note, Paragraph, Table
+from precofact.documents.html import read_html
+
+MAX_UNPACKED_BYTES = 2**27  # of XML; a long book has a tenth of that
+_LOCKED = bytes.fromhex("d0cf11e0")  # Office wraps an encrypted file in its older container
+_TITLES = "p[style-name='Title'] => h1:fresh"
+_BACK_LINKS = "a[href^='#footnote-ref'], a[href^='#endnote-ref']"
+_UNCOMPUTED = re.compile(rb"</f>(?:<v\s*/>|<v></v>)?</c>")
+_CURRENCY = re.compile(r"(?<!\[)[$€£¥₹]|(?<=\[\$)[^-\]]+")
+
+
+def _opened(content: bytes) -> zipfile.ZipFile:
+    if content.startswith(_LOCKED):
+        raise ValueError("it is locked with a password, or is in Office's old format")
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    parts = (part for part in archive.infolist() if "/media/" not in part.filename)
+    if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
+        raise ValueError(f"it unpacks to over {MAX_UNPACKED_BYTES // 2**20} MB, which is the limit")
+    return archive
+
+
+def read_word(content: bytes) -> Iterator[Block]:
+    """As it reads with its tracked changes accepted. Headers, footers and comments are left out."""
+    import mammoth
+
+    _opened(content)
+    page = mammoth.convert_to_html(
+        io.BytesIO(content), style_map=_TITLES, convert_image=lambda _: []
+    )
+    return read_html(page.value, ignored=_BACK_LINKS)
+
+
+def read_excel(content: bytes) -> Iterator[Block]:
+    import openpyxl
+
+    archive = _opened(content)
+    sheets = (name for name in archive.namelist() if "/worksheets/" in name)
+    if any(_UNCOMPUTED.search(archive.read(name)) for name in sheets):
+        yield Note("some formulas have no stored result; open and save it in a spreadsheet")
+    with warnings.catch_warnings(action="ignore"):  # of styles and extensions that it passes over
+        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+    for sheet in book.worksheets:
+        sheet.reset_dimensions()  # or one stray cell would pad every row out to it
+        yield from _tables((map(_shown, row) for row in sheet.iter_rows()), f"sheet {sheet.title}")
+
+
+def read_csv(text: str) -> Iterator[Block]:
+    head = text[:4096]
+    delimiter = max(",;\t", key=lambda mark: sum(mark in line for line in head.splitlines()))
+    return _tables(csv.reader(io.StringIO(text), delimiter=delimiter), None)
+
+
+def _shown(cell: Any) -> str:
+    """With the unit that its format gives it: 0.25 may well be 25%."""
+    value = cell.value
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return value.date().isoformat()
+    if type(value) not in (int, float):
+        return "" if value is None else str(value)
+    if "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format):
+        return f"{100 * value:.13g}%"
+    currency = _CURRENCY.search(cell.number_format)
+    return f"{currency[0] if currency else ''}{value:.15g}"
+
+
+def _tables(lines: Iterable[Iterable[str]], place: str | None) -> Iterator[Block]:
+    """The first line of two cells or more is the header. Those above it are titles."""
+    rows: dict[int, dict[int, str]] = {}
+    for number, line in enumerate(lines, 1):
+        cells = {column: cell.strip() for column, cell in enumerate(line) if cell.strip()}
+        if len(cells) > 1 or (cells and rows):
+            rows[number] = cells
+        elif cells:
+            yield Paragraph(*cells.values(), place)
+    columns = sorted({column for cells in rows.values() for column in cells})
+    table = [[cells.get(column, "") for column in columns] for cells in rows.values()]
+    if len(table) > 1:
+        yield Table(table, place, list(rows))
+    elif table:
+        yield Paragraph("; ".join(table[0]), place)
