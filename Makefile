@@ -30,4 +30,5 @@ lint: $(BIN)/.installed
 weights: $(BIN)/.installed
 	$(BIN)/python -m weights default
 	$(BIN)/python -m weights accurate
+	$(BIN)/python -m weights fast
 	$(BIN)/python -m weights text-score

@@ -194,7 +194,8 @@ def _assemble(bundle: Bundle, draft: Path, card: str, models: str) -> None:
     manifest = _Manifest(
         format_version=FORMAT_VERSION,
         recipe=recipes.to_mapping(recipe),
-        ensemble=bundle.ensemble,
+        # The small model is the package's, and a later release's need not suit this bundle.
+        ensemble=bundle.ensemble.model_copy(update={"cascade": None}),
         libraries=_versions(),
         data=bundle.data,
         validation=bundle.validation,

@@ -43,7 +43,7 @@ def test_a_bundle_keeps_its_own_copy_of_the_shipped_adapter(tmp_path):
     assert adapter.stat().st_size <= 10**7
     copy = open_bundle(str(tmp_path / "copy"))
     assert copy.recipe.members["text"].adapter == copy.recipe.judge.adapter == str(adapter.parent)
-    assert copy.ensemble == open_bundle("default").ensemble and copy.ensemble.head
+    assert copy.ensemble.head == open_bundle("default").ensemble.head is not None
 
 
 def test_another_model_in_the_default_gets_neither_its_adapter_nor_its_calibration(tiny):

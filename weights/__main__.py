@@ -4,15 +4,23 @@ import argparse
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from precofact import storage
-from precofact.bundle import CALIBRATION_FILE, open_bundle
+from precofact.bundle import CALIBRATION_FILE, open_bundle, write_bundle
+from precofact.cases import Case
 from precofact.encoders.adapters import ADAPTER_FILE
+from precofact.ensemble.formulas import Ensemble
 from precofact.files.writing import write_rows
+from precofact.models.members import load_member
+from precofact.records import LABELS, Record
 from precofact.text_records import CheckedText
 from precofact.texts.score import WEIGHTS_FILE
 from weights import mixture, text_score
+from weights.cascade import fit_cascade
 
 TARGET_ERROR = {"default": 0.15, "accurate": 0.1}  # at 0.1, the default clears under a quarter
 
@@ -42,6 +50,38 @@ def calibrate(model: str, work: Path, shipped: Path) -> None:
     storage.write_json(str(shipped / CALIBRATION_FILE), ensemble.model_dump(exclude={"formula"}))
 
 
+def distill(work: Path, shipped: Path) -> None:
+    default = open_bundle("default")
+    uncalibrated = replace(default, ensemble=Ensemble(formula=default.ensemble.formula))
+    if not (work / "teacher").exists():
+        write_bundle(uncalibrated, str(work / "teacher"), "")
+    write_rows(mixture.training_rows("fast"), str(work / "train.jsonl"))
+    write_rows(mixture.validation_rows("fast"), str(work / "validation.jsonl"))
+    rows = ["--train", work / "train.jsonl", "--validation", work / "validation.jsonl"]
+    options = ["--teacher", work / "teacher", "--recipe", Path(__file__).with_name("fast.yaml")]
+    precofact("distill", "--no-ray", *options, *rows, "-o", work / "student")
+    shipped.mkdir(parents=True, exist_ok=True)
+    shutil.copy(work / "student/models/members/text-adapter" / ADAPTER_FILE, shipped)
+
+
+def fit_default_cascade(work: Path) -> None:
+    default, rows = open_bundle("default"), mixture.calibration_rows("default")
+    model = open_bundle(str(work / "student")).recipe.members["text"].model
+    names = {"model": model, "adapter": f"{storage.SHIPPED}fast"}
+    member, cases = default.members["text"], [Case.of(Record(**row)) for row in rows]
+    small, large = (
+        np.array([opinion.probabilities for opinion in load_member(settings, fast=True)(cases)])
+        for settings in (member.model_copy(update=names), member)
+    )
+    gold = np.array([LABELS.index(row["label"]) for row in rows])
+    np.savez(work / "odds.npz", small=small, large=large, gold=gold)
+    large = default.ensemble({"text": large})
+    cascade = fit_cascade(names, small, large, gold, default.ensemble, TARGET_ERROR["default"])
+    ensemble = default.ensemble.model_copy(update={"cascade": cascade})
+    path = storage.locate(f"{storage.SHIPPED}default/{CALIBRATION_FILE}")[1]
+    storage.write_json(path, ensemble.model_dump(exclude={"formula"}))
+
+
 def fit_text_score(work: Path) -> None:
     texts, checked = work / "texts.jsonl", work / "checked.jsonl"
     write_rows(text_score.text_rows(), str(texts))
@@ -52,13 +92,17 @@ def fit_text_score(work: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m weights", description=__doc__)
-    parser.add_argument("model", choices=["default", "accurate", "text-score"])
+    parser.add_argument("model", choices=["default", "accurate", "fast", "text-score"])
     parser.add_argument("--work", type=Path, default=Path("runs/weights"))
     arguments = parser.parse_args()
     if arguments.model == "text-score":
         fit_text_score(arguments.work / arguments.model)
         return
     shipped = Path(storage.locate(storage.SHIPPED + arguments.model)[1])
+    if arguments.model == "fast":
+        distill(arguments.work / "fast", shipped)
+        fit_default_cascade(arguments.work / "fast")
+        return
     for step in (train, calibrate):
         step(arguments.model, arguments.work / arguments.model, shipped)
 

@@ -94,8 +94,9 @@ _TRAINING: dict[str, dict[str, tuple[int, ...]]] = {
         "ragtruth": (200, 100, 100),
     },
     "accurate": {"vitaminc": (110, 110, 110), "factcheck": (20, 20, 20)},
+    "fast": {"vitaminc": (250, 250, 250), "factcheck": (70, 100, 50), "ragtruth": (50, 25, 25)},
 }
-_SYNTHETIC = {"default": 5000, "accurate": 450}
+_SYNTHETIC = {"default": 5000, "accurate": 450, "fast": 1900}
 
 
 def _real(counts: Mapping[str, tuple[int, ...]], part: str) -> list[Row]:
@@ -107,6 +108,8 @@ def training_rows(model: str) -> list[Row]:
 
 
 def validation_rows(model: str) -> list[Row]:
+    if model == "fast":
+        return real_rows("vitaminc", "dev", (80, 80, 80))
     held_out = {"scifact": (30, 30, 30), "fm2": (40, 0, 40)} if model == "default" else {}
     return _real(held_out, "train") + synthetic_rows(100 if held_out else 50, SEED + 1)
 

@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so `--help` is quick."""
 
+import gc
 import io
 import logging
 import os
@@ -31,6 +32,7 @@ app.command()(data.sample)
 app.command()(data.features)
 app.command()(training.calibrate)
 app.command()(training.train)
+app.command()(training.distill)
 app.command()(training.run)
 app.command()(serving.serve)
 app.command()(doctor.doctor)
@@ -47,6 +49,7 @@ class _BesideProgressBars(logging.Handler):
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    gc.set_threshold(100_000)  # or it walks torch's and transformers' objects again and again
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     if isinstance(
         sys.stdout, io.TextIOWrapper

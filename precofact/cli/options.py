@@ -38,7 +38,9 @@ Model = Annotated[
     str | None,
     Option("--model", help="default, accurate, stock, a bundle, or a recipe to use untrained."),
 ]
-Fast = Annotated[bool, Option("--fast", help="Lower precision: int8 on a CPU, bf16 on a GPU.")]
+Fast = Annotated[
+    bool, Option("--fast", help="Lower precision, and smaller models where they will do.")
+]
 NoAnswers = Annotated[bool, Option("--no-answers", help="Skip questions, answers and aspects.")]
 UseRay = Annotated[bool, Option("--ray/--no-ray", help="Run on Ray, or in this process.")]
 Train = Annotated[str, Option(help=f"Labelled rows. {INPUT_HELP}")]

@@ -86,6 +86,38 @@ def train(
     _show_next_steps(output)
 
 
+def distill(
+    teacher: Annotated[str, Option(help="A bundle, or default, accurate or stock.")],
+    train: Annotated[str, Option(help=f"Rows, with labels or without. {o.INPUT_HELP}")],
+    output: o.OutputFolder,
+    recipe: o.RecipeName = "small",
+    validation: o.Validation = None,
+    member: Annotated[str | None, Option(help="Which classifier, if there are several.")] = None,
+    overrides: o.Overrides = None,
+    use_ray: o.UseRay = True,
+    columns: o.Columns = None,
+    labels: o.Labels = None,
+    encoding: o.Encoding = o.UTF8,
+    skip_invalid: o.SkipInvalid = False,
+) -> None:
+    """Train the recipe's classifier on a teacher's probabilities, as a bundle that is cheap."""
+    from precofact.bundle import open_bundle
+    from precofact.cli.display import figure, show_table
+    from precofact.recipes import load_recipe
+    from precofact.workflows.distilling import distill_bundle
+
+    loaded, bundle = load_recipe(recipe, overrides or ()), open_bundle(teacher)
+    files = o.record_reader(columns, labels, encoding, skip_invalid)
+    with o.runner(use_ray) as runner:
+        found = distill_bundle(runner, bundle, loaded, member, (train, validation), output, files)
+    show_table(
+        ["", "Accuracy", "Verdicts a second"],
+        ([n, figure(found.accuracy.get(n)), f"{v:.3g}"] for n, v in found.rows_a_second.items()),
+    )
+    print(f"\nThey agree on {found.agreement:.1%} of the {found.rows:,} validation rows.")
+    _show_next_steps(output)
+
+
 def run(
     train: o.Train,
     output: o.OutputFolder,

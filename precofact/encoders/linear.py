@@ -13,6 +13,8 @@ import torch
 from torch import Tensor, nn
 
 _TYPICAL_ROWS = 256  # a hint for the packed layout; any number of rows works
+# Packing every layer takes longer than a first verdict does. A call costs as much as some rows.
+_ROWS_BEFORE_PACKING, _ROWS_A_CALL = 1024, 32
 
 # By default oneDNN, and torch's wrapper of it, keep a kernel of half a megabyte for each of the
 # last 1,024 shapes. Nearly every batch has a new number of rows, so memory would creep up for
@@ -30,16 +32,22 @@ def _product(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
 
 
 class PackedLinear(nn.Module):
-    """A frozen linear layer whose weight is already in the layout that the kernel reads."""
+    """A frozen linear layer that lays its weight out for the kernel, once that will pay."""
 
     def __init__(self, linear: nn.Linear, dtype: torch.dtype = torch.float32) -> None:
         super().__init__()
-        weight = linear.weight.detach().to(dtype)
-        self.weight = torch.ops.mkldnn._reorder_linear_weight(weight, _TYPICAL_ROWS)
+        self.weight = linear.weight.detach().to(dtype)
         self.bias = None if linear.bias is None else linear.bias.detach().to(dtype)
+        self._rows = 0
 
     def forward(self, x: Tensor) -> Tensor:
-        return _product(x.to(self.weight.dtype), self.weight, self.bias).to(x.dtype)
+        weight = self.weight
+        if not weight.is_mkldnn:
+            self._rows += max(x.numel() // x.shape[-1], _ROWS_A_CALL)
+            if self._rows < _ROWS_BEFORE_PACKING:
+                return nn.functional.linear(x.to(weight.dtype), weight, self.bias).to(x.dtype)
+            self.weight = weight = torch.ops.mkldnn._reorder_linear_weight(weight, _TYPICAL_ROWS)
+        return _product(x.to(weight.dtype), weight, self.bias).to(x.dtype)
 
 
 class _Linear(torch.autograd.Function):
@@ -69,8 +77,8 @@ def linear_layers(model: nn.Module) -> dict[str, nn.Linear]:
 
 
 def pack_linears(model: nn.Module) -> None:
-    for name in list(linear_layers(model)):  # by name, so that each old weight is freed in turn
-        model.set_submodule(name, PackedLinear(model.get_submodule(name)))  # type: ignore[arg-type]
+    for name, layer in linear_layers(model).items():
+        model.set_submodule(name, PackedLinear(layer))
 
 
 def train_linears_on_onednn(model: nn.Module) -> None:

@@ -4,6 +4,7 @@ Weights have a scale for each output, and activations one for each token, so a r
 does not depend on its batch.
 """
 
+import os
 import re
 
 import torch
@@ -17,9 +18,9 @@ _NEEDS_FLOAT = re.compile(r"(?<!attention)\.output\.dense$|\.wo$|^(classifier|po
 
 
 class Int8Linear(nn.Module):
-    def __init__(self, linear: nn.Linear) -> None:
+    def __init__(self, linear: nn.Linear, largest_weight: int) -> None:
         super().__init__()
-        rounded, scale = _to_int8(linear.weight.detach())
+        rounded, scale = _to_int8(linear.weight.detach(), largest_weight)
         self.weight = torch.ops.onednn.qlinear_prepack(rounded, None)
         self.scale, self.zero = scale.flatten(), torch.zeros(len(scale), dtype=torch.long)
         self.bias = torch.zeros(()) if linear.bias is None else linear.bias.detach()
@@ -45,17 +46,23 @@ class Int8Linear(nn.Module):
         return torch.addcmul(self.bias, product, scale, out=product).unflatten(0, x.shape[:-1])
 
 
-def _to_int8(rows: Tensor) -> tuple[Tensor, Tensor]:
-    scale = rows.abs().amax(1, keepdim=True).clamp_min_(1e-12) / 127
+def _to_int8(rows: Tensor, largest: int = 127) -> tuple[Tensor, Tensor]:
+    scale = rows.abs().amax(1, keepdim=True).clamp_min_(1e-12) / largest
     return (rows / scale).round_().to(torch.int8), scale
 
 
 def quantise_linears(model: nn.Module) -> None:
-    """A layer whose instructions this processor lacks is left as it is: emulation is slower."""
-    has_int8 = torch.cpu._is_vnni_supported()
-    has_bf16 = torch.cpu._is_avx512_bf16_supported()
+    # Without VNNI the kernel adds pairs of products in 16 bits, which only 7-bit weights fit.
+    largest_weight = 127 if _has("vnni", torch.cpu._is_vnni_supported()) else 63
+    has_bf16 = _has("bf16", torch.cpu._is_avx512_bf16_supported())
     for name, linear in linear_layers(model).items():
-        if has_int8 and not _NEEDS_FLOAT.search(name):
-            model.set_submodule(name, Int8Linear(linear))
+        if not _NEEDS_FLOAT.search(name):
+            model.set_submodule(name, Int8Linear(linear, largest_weight))
         elif has_bf16 and linear.out_features > 3:
             model.set_submodule(name, PackedLinear(linear, torch.bfloat16))
+
+
+def _has(feature: str, in_processor: bool) -> bool:
+    """oneDNN can be held to fewer instructions than the processor has."""
+    cap = os.environ.get("ONEDNN_MAX_CPU_ISA", "").lower()
+    return in_processor and (cap in ("", "all", "default") or feature in cap or "amx" in cap)

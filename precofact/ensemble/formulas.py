@@ -82,11 +82,22 @@ class Head(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         return normalise(np.exp(logits - logits.max(-1, keepdims=True)))
 
 
+class Cascade(BaseModel, frozen=True, extra="forbid"):
+    """A small model that was fitted to stand in for this ensemble, where it is sure."""
+
+    model: str
+    adapter: str | None
+    head: Head
+    settles_from: float  # its winning label's probability
+    review_below: float
+
+
 class Ensemble(BaseModel, frozen=True):
     formula: Formula
     temperature: PositiveFloat = 1.0
     head: Head | None = Field(default=None, exclude_if=lambda head: head is None)
     review_below: float = UNTUNED_REVIEW_BELOW  # the winning label's probability
+    cascade: Cascade | None = Field(default=None, exclude_if=lambda cascade: cascade is None)
 
     def __call__(self, probabilities: Probabilities) -> np.ndarray:
         softened = soften(self.formula(probabilities), self.temperature)

@@ -12,6 +12,7 @@ from precofact.answering.conflicts import find_conflicts, may_conflict
 from precofact.answering.judge import Judge
 from precofact.bundle import Bundle
 from precofact.cases import Case
+from precofact.flow.cascade import CASCADE, fast_recipe, is_open, load_cascade, small_member
 from precofact.flow.stage import Advance, Stage, for_each_claim
 from precofact.flow.texts import find_claims, score_texts
 from precofact.flow.verdicts import combined_odds, make_verdict
@@ -29,16 +30,11 @@ def stages_for(
     index: str | None = None,
 ) -> list[Stage]:
     """From a record's case to its verdict; or, with `texts`, from a text's to its score."""
-    recipe, members = bundle.recipe, bundle.members
-    asking = []
+    recipe, asking = fast_recipe(bundle) if fast else bundle.recipe, []
     if answers or bundle.needs_answers:
-        asking = answer_stages(recipe, answers or needs_comparisons(members.values()), fast)
+        asking = answer_stages(recipe, answers or needs_comparisons(bundle.members.values()), fast)
     conflicts = _judging("Conflicts", find_conflicts, may_conflict, recipe.judge, fast)
-    deciding: list[Stage] = []
-    for name, member in members.items():
-        if needs_features([member]) and not any(stage.name == "Features" for stage in deciding):
-            deciding += [replace(stage, model=None) for stage in feature_stages(recipe.features)]
-        deciding += [Stage(name, partial(_member, name, member, fast), _model_of(member))]
+    deciding = _deciding(bundle, fast)
     if not texts:
         judging = [*asking, conflicts, *deciding]
     else:
@@ -50,13 +46,31 @@ def stages_for(
             judging += [_only_if(partial(_is_refuted, bundle), stage) for stage in asking]
     per_claim = [
         *(_source_stages(index, recipe.judge, fast) if index else ()),
-        *(_only_if(_has_evidence, replace(s, eager=s.needed is None)) for s in judging),
+        *(_only_if(_has_evidence, replace(s, eager=s.eager or not s.needed)) for s in judging),
         Stage("Verdict", partial(_verdicts, bundle, answers)),
     ]
     if not texts:
         return per_claim
     first, last = Stage("Claims", lambda: find_claims), Stage("Score", lambda: score_texts)
     return [first, *map(for_each_claim, per_claim), last]
+
+
+def member_stages(bundle: Bundle) -> list[Stage]:
+    """Only as far as the members' opinions."""
+    asking = answer_stages(bundle.recipe, needs_comparisons(bundle.members.values()))
+    return asking * bundle.needs_answers + _deciding(bundle, fast=False)
+
+
+def _deciding(bundle: Bundle, fast: bool) -> list[Stage]:
+    stages: list[Stage] = []
+    for name, member in bundle.members.items():
+        if needs_features([member]) and not any(stage.name == "Features" for stage in stages):
+            stages += [replace(s, model=None) for s in feature_stages(bundle.recipe.features)]
+        stages += [Stage(name, partial(_member, name, member, fast), _model_of(member))]
+    if fast and (small := small_member(bundle)) and (cascade := bundle.ensemble.cascade):
+        first = Stage(CASCADE, partial(load_cascade, small, cascade), _model_of(small))
+        return [first, *(_only_if(is_open, stage) for stage in stages)]
+    return stages
 
 
 def _source_stages(index: str, judge: schema.Judge, fast: bool) -> list[Stage]:

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from precofact.bundle import Bundle
 from precofact.cases import Case
 from precofact.evidence.selection import merge_passages
+from precofact.flow.cascade import CASCADE
 from precofact.flow.review import review_reasons
 from precofact.records import LABELS, Record, Row, Span, Verdict, label_named
 
@@ -49,6 +50,8 @@ def combined_odds(case: Case, bundle: Bundle) -> list[float] | None:
     """In label order. None if no member gave an answer."""
     if not case.has_evidence:
         return [0.0, 1.0, 0.0]
+    if CASCADE in case.opinions:
+        return case.opinions[CASCADE].probabilities
     if not any(opinion.probabilities for opinion in case.opinions.values()):
         return None
     given = {name: np.array([o.probabilities or NO_OPINION]) for name, o in case.opinions.items()}
@@ -62,7 +65,8 @@ def make_verdict(case: Case, bundle: Bundle, show_answers: bool) -> Verdict:
     if odds := combined_odds(case, bundle):
         probabilities = dict(zip(LABELS, odds, strict=True))
         label = max(probabilities, key=probabilities.__getitem__)
-    reasons = review_reasons(case, odds, bundle.ensemble.review_below, bundle.recipe.review_on)
+    decider = (CASCADE in opinions and bundle.ensemble.cascade) or bundle.ensemble
+    reasons = review_reasons(case, odds, decider.review_below, bundle.recipe.review_on)
     doubts = [f"{name}: {text}" for name, o in opinions.items() for text in o.warnings]
     if not case.has_evidence:
         doubts, show_answers = [NOTHING_FOUND if case.searched else NO_EVIDENCE], False

@@ -79,14 +79,14 @@ def _assemble(draft: Path, last: Index | None, change: Change, with_vectors: boo
     index = tantivy.Index(layout.words_schema(), str(words))
     removed = [at for file in change.stale for at in last.ids_of(file)] if last else []
     vectors = None
-    ids: Iterable[int] = [0] * change.count
     if with_vectors:
         vectors = VectorWriter(draft, last.files if last else None, removed, change.count)
-        ids = vectors.ids
     writer = index.writer()
     for file in change.stale:
         writer.delete_documents_by_term("file", file)
-    for at, entry in zip(ids, change.entries, strict=True):
+    for number, entry in enumerate(change.entries):
+        # With no vector whose row it could be, any number of its own will do.
+        at = vectors.ids[number] if vectors else int(fingerprint(entry["passage"])[:15], 16)
         writer.add_document(_document(at, entry))
         if vectors:
             vectors.put(at, base64.b64decode(entry["vector"]))

@@ -80,6 +80,9 @@ def build_recipe(content: Mapping[str, Any], changes: Mapping[str, Any], source:
         ):
             section |= {"adapter": None, "glosses": False}  # they belong to the model replaced
         section[last] = copy.deepcopy(value)
+        if isinstance(merged.get("fast"), dict):  # what the user sets holds with `--fast` too
+            fast = merged["fast"].items()
+            merged["fast"] = {k: v for k, v in fast if not f"{k}.".startswith(f"{key}.")}
     if isinstance(merged.get("reader"), dict):
         merged["reader"].setdefault("kind", "extractive")
     if isinstance(members := merged.get("members"), dict):

@@ -16,6 +16,10 @@ members:
     meaning: sentence-transformers/all-MiniLM-L6-v2
     glosses: true
     selected_tokens: 224
+fast:
+  reader.model: deepset/tinyroberta-squad2
+  reader.evidence_tokens: 128
+  questions.generator: cloze
 training:  # a further adapter, which a laptop's CPU can train
   epochs: 2
   batch_size: 16

@@ -218,7 +218,13 @@ class Recipe(Settings):
     training: Training = Training()
     train_on_gold_answers: bool = False
     ensemble: Search = Search()
+    fast: dict[str, Any] = added_later({})  # keys that `--fast` sets, as in `reader.model: NAME`
     review_on: list[Literal["aspects_contradict", "evidence_left_out"]] = [
         "aspects_contradict",
         "evidence_left_out",
     ]
+
+    def with_reader(self, reader: Reader) -> "Recipe":
+        """One that has been trained, which `--fast` must not swap for another."""
+        fast = {key: value for key, value in self.fast.items() if not key.startswith("reader")}
+        return self.model_copy(update={"reader": reader, "fast": fast})

@@ -60,7 +60,12 @@ def build(args: dict[str, Any]) -> serve.Application:
         raise PrecofactError(f"the service's args: {describe(error)}") from None
     plan = Plan.of(settings)
     names = plan.deployments()
-    for name in settings.deployments.keys() - {"Reader", *names, *plan.bundle.recipe.members}:
+    for name in settings.deployments.keys() - {
+        "Reader",
+        "Conflicts",
+        *names,
+        *plan.bundle.recipe.members,
+    }:
         raise PrecofactError(f"deployments.{name} is none of this bundle's: {', '.join(names)}")
     capacity = Capacity.from_environment()
     workers = capacity.for_models()

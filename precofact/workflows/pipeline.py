@@ -93,7 +93,7 @@ def _train_all(trainer: Trainer, data: Data) -> schema.Recipe:
 
     untrained_reader = None
     if train_reader and isinstance(recipe.reader, schema.Reader):
-        trainer.recipe = recipe.model_copy(update={"reader": trainer.fit_reader(data.records)})
+        trainer.recipe = recipe.with_reader(trainer.fit_reader(data.records))
         untrained_reader = recipe.reader if trainer.histories["reader"].best_step else None
     else:
         trainer.recipe = with_usable_reader(recipe)

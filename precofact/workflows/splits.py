@@ -1,6 +1,6 @@
 """Labelled records, as the rows to train on and those to judge by."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,7 +14,7 @@ from precofact.errors import PrecofactError
 from precofact.files.reading import RecordReader
 from precofact.files.squad import read_answered
 from precofact.progress import log
-from precofact.records import SOFT_LABEL, Record, Row
+from precofact.records import SOFT_LABEL, Record, Row, parse_record
 from precofact.storage import fingerprint
 from precofact.storage.spool import Spool
 
@@ -86,9 +86,21 @@ class Data:
         labelled: bool = True,
         seed: int = 0,
     ) -> "Data":
+        def read(source: str) -> Iterable[Record]:
+            return files.records(source, True) if labelled else read_answered(source, files)
+
+        return cls.of(read, train, validation, seed)
+
+    @classmethod
+    def of(
+        cls,
+        records: Callable[[str], Iterable[Record]],
+        train: str,
+        validation: str | None,
+        seed: int,
+    ) -> "Data":
         def read(source: str) -> Records:
-            given = files.records(source, True) if labelled else read_answered(source, files)
-            found = Spool.of(map(Record.to_row, given), Record.model_validate)
+            found = Spool.of(map(Record.to_row, records(source)), parse_record)
             if not found:
                 raise PrecofactError(f"{source} has no valid rows")
             return found

@@ -143,7 +143,7 @@ def fit_part(trainer: Trainer, data: Data, part: Part, name: str | None) -> sche
         policy = {"policy": "context"} if recipe.judge.glosses else {}
         member = schema.Recipe().members["text"].model_copy(update=judge | policy)
         reader = trainer.fit_reader(data.records)
-        return recipe.model_copy(update={"reader": reader, "members": {"text": member}})
+        return recipe.with_reader(reader).model_copy(update={"members": {"text": member}})
     name = choose_member(recipe, part, name)
     check_trainable(trainer.runner, recipe, [recipe.members[name]])
     trainer.recipe = recipe = with_usable_reader(recipe)

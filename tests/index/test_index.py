@@ -53,6 +53,7 @@ def test_each_format_is_found_with_its_place(build, search, sources, options):
     assert search("medieval MAPS")[0] == ("library.docx", "Maps")
     assert search("discount on a ferry")[0] == ("fares.xlsx", "sheet Ferries, rows 4 to 5")
     assert search('cafe" OR (looms')[0] == ("mill.html", "Looms")
+    assert len(search("bridge library ferry mill railway")) == 5
 
 
 def test_building_again_takes_only_what_changed(build, search, sources, embedded, tmp_path):

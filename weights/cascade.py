@@ -1,0 +1,32 @@
+"""Fits how sure the small model must be to settle a claim, on rows that it did not learn from."""
+
+import numpy as np
+
+from precofact.ensemble.calibration import Confidence, assign_folds
+from precofact.ensemble.formulas import Cascade, Ensemble
+from precofact.ensemble.head import fit_head
+
+_OVERRULED = 0.06  # of the rows that it settles, on which the default would have said otherwise
+_FOLDS = 10
+
+
+def fit_cascade(
+    names: dict[str, str],
+    small: np.ndarray,
+    large: np.ndarray,
+    gold: np.ndarray,
+    ensemble: Ensemble,
+    target_error: float,
+) -> Cascade:
+    """`small` is as that model gives it; `large` is calibrated."""
+    folds, unseen = assign_folds(np.arange(len(gold)), _FOLDS, 0), np.empty_like(small)
+    for fold in range(_FOLDS):
+        head = fit_head(small[folds != fold], gold[folds != fold], ensemble.head, False)
+        unseen[folds == fold] = head(small[folds == fold])
+    settles_from = Confidence.of(unseen, large.argmax(1)).threshold(_OVERRULED)
+    return Cascade(
+        **names,
+        head=fit_head(small, gold, ensemble.head, False),
+        settles_from=settles_from,
+        review_below=Confidence.of(unseen, gold).threshold(target_error),
+    )
