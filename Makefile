@@ -14,6 +14,7 @@ demo: $(BIN)/.installed
 	$(BIN)/precofact run --recipe small --train examples/train.jsonl \
 		--validation examples/validation.jsonl --test examples/claims.jsonl -o $(DEMO)
 	$(BIN)/python examples/show_verdicts.py $(DEMO)/bundle
+	$(BIN)/precofact check examples/draft.md --source examples/sources
 
 test: $(BIN)/.installed
 	$(BIN)/pytest

@@ -1,13 +1,16 @@
-"""Selection against truncation and chunk-and-max, all with the verdict model of `stock`."""
+"""Ways to read long evidence, with the verdict model of `stock`: [SET...] [METHOD...]"""
 
 import sys
 
+import bm25s
 import numpy as np
 from common import records, report, timed
 from sklearn.metrics import roc_auc_score
 
 from precofact.cases import Case
 from precofact.encoders.nli import CrossEncoder
+from precofact.evidence.sentences import split_sentences
+from precofact.evidence.terms import terms
 from precofact.models.classifier import Classifier
 from precofact.recipes import schema
 from precofact.records import LABELS
@@ -33,16 +36,37 @@ def chunk_and_max(cases):
     return np.array(best)
 
 
+def bm25(cases):
+    """The best sentences that fit the same 224 tokens, in the document's order."""
+    tokenizer, pairs = MODEL.tokenizer, []
+    for case in cases:
+        text, engine = case.documents[0], bm25s.BM25()
+        sentences = [text[start:end] for start, end in split_sentences(text)]
+        engine.index([terms(sentence) or [""] for sentence in sentences], show_progress=False)
+        chosen, room = [], 224
+        for number in np.argsort(-engine.get_scores(terms(case.claim)), kind="stable")[:32]:
+            if (cost := tokenizer.count(sentences[number])) <= room:
+                chosen, room = [*chosen, number], room - cost
+        read = " ".join(sentences[number] for number in sorted(chosen))
+        pairs.append(tokenizer.pair(tokenizer.ids(read), tokenizer.ids(case.claim)))
+    return MODEL.probabilities(pairs)
+
+
 METHODS = {
+    "bm25": bm25,
     "selection": member(schema.Recipe().members["text"]),
     "truncation": member(schema.Classifier(policy="truncate")),
+    "chunk-and-max": chunk_and_max,
 }
-for name in sys.argv[1:] or ("wice", "scifact", "vitaminc"):
+for name in [name for name in sys.argv[1:] if name not in METHODS] or (
+    "wice",
+    "scifact",
+    "vitaminc",
+):
     rows = records(f"{name}/dev.jsonl")
     gold = np.array([LABELS.index(row.label) for row in rows])
-    peers = {"chunk-and-max": chunk_and_max} if name == "wice" else {}
-    for method, predict in (METHODS | peers).items():
+    for method in [method for method in sys.argv if method in METHODS] or METHODS:
         with timed() as clock:
-            given = predict([Case.of(row) for row in rows])
+            given = METHODS[method]([Case.of(row) for row in rows])
         auc, accuracy = roc_auc_score(gold == 0, given[:, 0]), (given.argmax(1) == gold).mean()
         report(f"{name} {method}", auc=auc, accuracy=accuracy, seconds=clock.seconds)

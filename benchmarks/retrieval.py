@@ -1,4 +1,4 @@
-"""The index. Name the parts to run: scifact, verdicts, scale."""
+"""The index. Name the parts to run: words, both; and after that, verdicts, scale."""
 
 import base64
 import gzip
@@ -48,7 +48,7 @@ def ndcg(rankings):
     )
 
 
-def scifact():
+def words():
     import bm25s
     import Stemmer
 
@@ -59,14 +59,21 @@ def scifact():
     engine.index(tokens(list(abstracts.values())), show_progress=False)
     found = engine.retrieve(tokens(queries), list(abstracts), k=10, show_progress=False)
     report("bm25s", ndcg=ndcg(found.documents))
+    _build("words alone", folder / "index", "--no-vectors")
+
+
+def both():
     storage.remove(str(INDEX))
+    _build("words and meaning", INDEX)
+
+
+def _build(name, index, *options):
     (folder / "new.txt").write_text("The Harwick bridge opened to traffic in 1991. " * 40)
-    for name, index, options in (("words", folder / "i", ["--no-vectors"]), ("both", INDEX, [])):
-        built = run("index", CORPUS, "-o", index, *options)["seconds"]
-        hits = Index(str(index)).search(queries, 10)
-        score = ndcg([[hit.passage.provenance.source for hit in own] for own in hits])
-        added = run("index", CORPUS, folder / "new.txt", "-o", index, *options)["seconds"]
-        report(name, ndcg=score, build_seconds=built, one_more_file_seconds=added)
+    built = run("index", CORPUS, "-o", index, *options)["seconds"]
+    hits = Index(str(index)).search(queries, 10)
+    score = ndcg([[hit.passage.provenance.source for hit in own] for own in hits])
+    added = run("index", CORPUS, folder / "new.txt", "-o", index, *options)["seconds"]
+    report(name, ndcg=score, build_seconds=built, one_more_file_seconds=added)
 
 
 def verdicts(count=150):

@@ -29,6 +29,7 @@ SYSTEMS = {
     "glosses": lambda: uncalibrated(*NO_ADAPTER),
     "adapter": uncalibrated,
     "default": lambda: open_bundle("default"),
+    "fast": lambda: open_bundle("default"),
     "accurate": lambda: open_bundle("accurate"),
 }
 UNSEEN = ("healthver", "scifact", "fm2")
@@ -43,7 +44,7 @@ SETS = {
 
 
 def measure(system, names):
-    verifier, unseen = Verifier(SYSTEMS[system](), answers=False), []
+    verifier, unseen = Verifier(SYSTEMS[system](), answers=False, fast=system == "fast"), []
     for name in names:
         verdicts = verifier.verify_many(row.to_row() for row in SETS[name]())
         if name == "wice":

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from precofact.records import Aspect, Conflict, Record, Span, Verdict, listed_documents
-from precofact.text_records import CheckedText, Skipped, TextRecord, own_name
+from precofact.text_records import MAX_TEXT_CHARACTERS, CheckedText, Skipped, TextRecord, own_name
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,7 @@ class WholeText:
     claims: list["Case"] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     checked: CheckedText | None = None
+    part: tuple[int, int] = (0, MAX_TEXT_CHARACTERS)  # only what starts in it is checked
 
 
 @dataclass(frozen=True)
@@ -89,9 +90,10 @@ class Case:
         return cls(record.claim, record.documents, record.question, record=record)
 
     @classmethod
-    def of_text(cls, record: TextRecord) -> "Case":
+    def of_text(cls, record: TextRecord, part: tuple[int, int] = WholeText.part) -> "Case":
         names = tuple(Provenance(own_name(each)) for each in listed_documents(record.evidence))
-        return cls(record.text, record.documents, whole=WholeText(record), provenance=names)
+        whole = WholeText(record, part=part)
+        return cls(record.text, record.documents, whole=whole, provenance=names)
 
     @classmethod
     def with_answers_of(cls, record: Record) -> "Case":

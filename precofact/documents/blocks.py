@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain, repeat
 
 
 @dataclass(frozen=True)
@@ -47,14 +48,33 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def as_markdown(blocks: Iterable[Block]) -> str:
-    def written(block: Heading | Paragraph | Table) -> str:
-        if isinstance(block, Table):
-            return "\n".join(block.lines())
-        return (
-            f"{'#' * max(1, block.level)} {block.text}"
-            if isinstance(block, Heading)
-            else block.text
-        )
+def with_places(blocks: Iterable[Block]) -> tuple[str, list[tuple[int, str]]]:
+    """The document as Markdown, and the offsets at which its place changes."""
+    parts: list[str] = []
+    places: list[tuple[int, str]] = []
+    length, heading = 0, None
+    for block in blocks:
+        if isinstance(block, Note):
+            continue
+        heading = block.text if isinstance(block, Heading) else heading
+        for line, row in _lines(block):
+            place = ", ".join(filter(None, [block.place or heading, f"row {row}" * bool(row)]))
+            if place and place != (places[-1][1] if places else None):
+                places.append((length, place))
+            parts.append(f"{line}\n")
+            length += len(parts[-1])
+    return "".join(parts).rstrip("\n"), places
 
-    return "\n\n".join(written(block) for block in blocks if not isinstance(block, Note))
+
+def _lines(block: Heading | Paragraph | Table) -> list[tuple[str, int]]:
+    """Each with its row in a spreadsheet, or 0."""
+    if isinstance(block, Heading):
+        return [(f"{'#' * max(1, block.level)} {block.text}\n", 0)]
+    if isinstance(block, Paragraph):
+        return [(f"{block.text}\n", 0)]
+    numbers = [0, 0, *(block.numbers or [])[1:]]
+    return list(zip([*block.lines(), ""], chain(numbers, repeat(numbers[-1])), strict=False))
+
+
+def as_markdown(blocks: Iterable[Block]) -> str:
+    return with_places(blocks)[0]

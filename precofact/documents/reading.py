@@ -87,18 +87,13 @@ def read_blocks(name: str, content: bytes, encoding: str) -> list[Block]:
     return blocks
 
 
-def text_of(name: str, content: bytes, encoding: str) -> tuple[str, list[str]]:
-    """And any notes. Text and Markdown stay as they are, so that offsets hold for the file."""
-    blocks = read_blocks(name, content, encoding)
-    if _format_of(name) in _KEPT_AS_WRITTEN:
-        return _decoded(name, content, encoding, newline=""), []
-    return as_markdown(blocks), [block.text for block in blocks if isinstance(block, Note)]
-
-
 def read_draft(path: str, encoding: str, limit: int) -> str:
-    text, notes = text_of(path, read_bytes(path), encoding)
-    for note in notes:
-        log.warning("warning: %s: %s", path, note)
+    """Text and Markdown stay as they are, so that offsets hold for the file."""
+    blocks = read_blocks(path, content := read_bytes(path), encoding)
+    for note in (block for block in blocks if isinstance(block, Note)):
+        log.warning("warning: %s: %s", path, note.text)
+    as_written = _format_of(path) in _KEPT_AS_WRITTEN
+    text = _decoded(path, content, encoding, newline="") if as_written else as_markdown(blocks)
     if len(text) > limit:
         raise PrecofactError(f"{path}: is over {limit:,} characters long, which is the limit")
     return text

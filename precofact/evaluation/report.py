@@ -25,7 +25,7 @@ def write_report(
     systems: Mapping[str, Joined],
     scores: Mapping[str, Scores],
     note: str = "",
-    training_figures: Sequence[str] = (),
+    training_figures: Sequence[plots.Plot] = (),
     ensemble: TunedEnsemble | None = None,
 ) -> None:
     """The mistakes shown are those of the last system."""
@@ -43,7 +43,7 @@ def write_report(
     page = templates.get_template("report.html").render(
         note=note,
         scores=scores,
-        confusions={name: plots.confusion(name, s.confusion) for name, s in scores.items()},
+        confusions=[plots.confusion(name, s.confusion) for name, s in scores.items()],
         figures=[figure for figure in figures if figure],
         training_figures=[*training_figures, *searched],
         ensemble=ensemble and ensemble.summary(),

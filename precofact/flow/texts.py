@@ -23,13 +23,15 @@ def find_claims(cases: Sequence[Case]) -> list[Case]:
 
 def _with_claims(case: Case) -> WholeText:
     assert case.whole
-    record = case.whole.record
+    record, part = case.whole.record, range(*case.whole.part)
     found = split_claims(record.text, record.prompt)
     claims = [
         Case(claim, case.documents, origin=origin, provenance=case.provenance)
         for origin, claim in found.claims
+        if origin.start in part
     ]
-    return replace(case.whole, claims=claims, skipped=found.skipped)
+    skipped = [each for each in found.skipped if each.start in part]
+    return replace(case.whole, claims=claims, skipped=skipped)
 
 
 def score_texts(cases: Sequence[Case]) -> list[Case]:

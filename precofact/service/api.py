@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Generic, Protocol, TypeVar
 
-from fastapi import Body, Depends, FastAPI, HTTPException, Request
+from fastapi import Body, Depends, FastAPI, HTTPException, Query, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse, PlainTextResponse
 from fastapi.security import HTTPBearer
@@ -17,6 +17,7 @@ from precofact.service.guards import RETRY_AFTER, Guards
 from precofact.service.metrics import exposition
 from precofact.service.replica import Plan
 from precofact.service.settings import MAX_BATCH_RECORDS, MAX_BODY_BYTES, ServiceSettings
+from precofact.service.uploads import ReadDocument, Uploads
 from precofact.text_records import MAX_TEXT_CHARACTERS, CheckedText
 from precofact.texts.intake import MAX_CLAIMS, Text
 
@@ -46,7 +47,7 @@ class Service(Protocol):
 
     async def verify(self, records: Sequence[Record]) -> list[Verdict]: ...
 
-    async def check(self, record: Text) -> CheckedText: ...
+    async def check(self, record: Text, part: tuple[int, int]) -> CheckedText: ...
 
 
 class Batch(BaseModel, Generic[Each]):
@@ -91,6 +92,8 @@ _REFUSALS = _problems(
         504: "The deadline passed; see Retry-After.",
     }
 )
+_UNREADABLE: dict[int | str, dict[str, Any]] = {422: {"description": "`detail` gives the cause."}}
+_FILE = {"requestBody": {"content": {"application/octet-stream": {"schema": {"type": "string"}}}}}
 
 
 async def _invalid(_: Request, error: Any) -> JSONResponse:
@@ -119,6 +122,7 @@ def build_api(service: Service) -> FastAPI:
         "dependencies": [Depends(HTTPBearer(auto_error=False))] * bool(service.key_digest)
     }
 
+    uploads = Uploads()
     claim: Any = OpenRecord if settings.index else Record
     batch_of: Any = Batch[claim]
 
@@ -135,9 +139,24 @@ def build_api(service: Service) -> FastAPI:
         return Verdicts(records=await service.verify(batch.records))
 
     @api.post("/v1/check", responses=_REFUSALS, **keyed)
-    async def check(record: Annotated[Text, Body(examples=[_TEXT_EXAMPLE])]) -> CheckedText:
-        """Which words of a whole text its evidence does not support."""
-        return await service.check(record)
+    async def check(
+        record: Annotated[Text, Body(examples=[_TEXT_EXAMPLE])],
+        start: Annotated[int, Query(ge=0, le=MAX_TEXT_CHARACTERS)] = 0,
+        end: Annotated[int, Query(ge=0, le=2 * MAX_TEXT_CHARACTERS)] = MAX_TEXT_CHARACTERS,
+    ) -> CheckedText:
+        """Which words of a whole text its evidence does not support.
+
+        With `start` and `end`, only the claims that begin between them are checked.
+        """
+        return await service.check(record, (start, end))
+
+    @api.post("/v1/documents", responses=_REFUSALS | _UNREADABLE, openapi_extra=_FILE, **keyed)
+    async def documents(
+        name: Annotated[str, Query(max_length=255, description="Its ending gives the format.")],
+        request: Request,
+    ) -> ReadDocument:
+        """The text of the file that is the body. Nothing is stored, and `name` is never opened."""
+        return await uploads.read(name, await request.body())
 
     @api.get("/v1/info", responses={401: _REFUSALS[401]}, **keyed)
     async def info() -> Info:

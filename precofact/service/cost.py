@@ -22,7 +22,8 @@ def estimated_tokens(case: Case) -> int:
     characters = sum(map(len, case.documents)) or _FOUND_CHARACTERS
     indexing, read = characters // _CHARACTERS_PER_TOKEN, min(characters // 4, _TOKENS_PER_TEXT)
     if case.whole:
-        return indexing + len(case.claim) // 4 + read * (1 + len(case.claim) // _CLAIM_CHARACTERS)
+        length = len(case.claim[slice(*case.whole.part)])
+        return indexing + length // 4 + read * (1 + length // _CLAIM_CHARACTERS)
     return indexing + (len(case.claim) // 4 + read) * (len(case.questions) or _TYPICAL_QUESTIONS)
 
 

@@ -12,8 +12,8 @@ from precofact.service import access
 from precofact.service.settings import MAX_BODY_BYTES
 
 RETRY_AFTER = {"Retry-After": "2"}
-_OPEN = ("/", "/health", "/docs", "/openapi.json", "/page/page.js", "/page/page.css")
-_COUNTED = ("/v1/verify", "/v1/verify/batch", "/v1/check")
+_OPEN = ("/", "/health", "/docs", "/openapi.json")
+_COUNTED = ("/v1/verify", "/v1/verify/batch", "/v1/check", "/v1/documents")
 _GRACE_SECONDS, _SLOWEST_BYTES_A_SECOND = 10, 2**16  # for a body to arrive
 _MOST_HELD_BYTES, _SMALL_BYTES = 2**28, 2**16  # past the first, only small bodies are let in
 _TOO_LARGE = f"the body is over {MAX_BODY_BYTES // 2**20} MB"
@@ -38,7 +38,7 @@ class Guards:
         return None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or scope["path"] in _OPEN:
+        if scope["type"] != "http" or scope["path"] in _OPEN or scope["path"].startswith("/page/"):
             await self._app(scope, receive, send)
             return
         received = 0

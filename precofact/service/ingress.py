@@ -64,8 +64,8 @@ class Ingress:
             self._verdicts.inc(tags=tags)
         return verdicts
 
-    async def check(self, record: TextRecord) -> CheckedText:
-        [case] = await self._run([Case.of_text(record.numbered(1))])
+    async def check(self, record: TextRecord, part: tuple[int, int]) -> CheckedText:
+        [case] = await self._run([Case.of_text(record.numbered(1), part)])
         self._texts.inc(tags={"supported": str(case.checked.supported)})
         return case.checked
 

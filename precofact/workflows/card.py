@@ -6,7 +6,13 @@ from precofact import recipes
 from precofact.bundle import Bundle
 from precofact.recipes import schema
 
-_SHOWN = ("accuracy", "bleu", "f1", "untrained_score")
+_SHOWN = {"accuracy": "accuracy", "f1": "token F1", "bleu": "BLEU-4"}
+_MEANINGS = """\
+Accuracy is of that member alone. Token F1 and BLEU-4 are of the reader's answers to the questions
+that have a gold one, over the claim's side and the evidence's together; a report gives the two
+apart, and for the test rows too. BLEU-4 needs runs of four words, so short answers score 0 even
+when they are right. The score that chose the checkpoint is accuracy, or the mean of those two.
+"""
 _LIMITS = """\
 ## Limits
 
@@ -35,15 +41,24 @@ def model_card(bundle: Bundle, started_from: schema.Recipe) -> str:
         "A classifier takes the evidence first and the claim second. A folder that ends in "
         "`-adapter` holds only what training changed in a checkpoint.\n",
         "## Models\n",
-        "| Part | Kind | Started from | Validation |",
+        "| Part | Kind | Started from | On the validation rows |",
         "|---|---|---|---|",
     ]
     for name, part in parts.items():
         scores = bundle.validation.get(name, {})
-        shown = [f"{key} {scores[key]:.3f}" for key in _SHOWN if key in scores]
+        shown = [f"{words} {scores[key]:.3f}" for key, words in _SHOWN.items() if key in scores]
+        if "untrained_score" in scores:
+            before, after = scores["untrained_score"], scores["score"]
+            shown += [f"training took its score from {before:.3f} to {after:.3f}"]
         origin = part.model if part.model in on_hub else part.model.rpartition("/")[2]
         lines.append(f"| {name} | {part.kind} | `{origin}` | {', '.join(shown) or 'not trained'} |")
-    lines += [f"\nThe verdict uses: {', '.join(bundle.members)}.\n", "## Data\n"]
+    lines += [f"\nThe verdict uses: {', '.join(bundle.members)}.\n", _MEANINGS]
+    if taught := bundle.validation.get("the distillation"):
+        lines += [
+            f"It agrees with its teacher on {taught['agreement']:.1%} of those rows, which is"
+        ]
+        lines += ["what its accuracy above means.\n"]
+    lines += ["## Data\n"]
     lines += ["| Split | Rows | Fingerprint |", "|---|---|---|"]
     lines += [f"| {s} | {d['rows']:,} | `{d['fingerprint']}` |" for s, d in bundle.data.items()]
     return "\n".join([*lines, "", _LIMITS])

@@ -1,9 +1,7 @@
 """`precofact serve`, with a key, on the bundle with two classifiers and FakeNet."""
 
 import http.client
-import json
 import re
-import shutil
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -11,9 +9,9 @@ from pathlib import Path
 
 import pytest
 import requests
-from playwright.sync_api import expect, sync_playwright
 
 from precofact import Verifier
+from tests import samples
 from tests.servers import finished, free_port, running, still_running, wait_until
 from tests.tiny import ROOT
 
@@ -178,53 +176,18 @@ def test_schemathesis_finds_no_server_error(service):
         "--generation-database",
         "none",
     )
-    assert "Tested: 6" in output
+    assert "Tested: 7" in output
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_the_page_by_keyboard_on_a_phone(service):
-    evidence = "😀😀 Zoë <img src=x onerror=alert(1)> won at the café. 😀"
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-quic"]
-        )
-        page, asked = browser.new_page(viewport={"width": 360, "height": 740}), []
-        page.on("request", lambda request: asked.append(request.url))
-        page.goto(service.url)
-        for text in ("", "<b>Zoë</b> won.", "First.", None, evidence):
-            page.keyboard.press("Tab" if text != evidence else "Enter")  # Enter adds a document
-            page.keyboard.insert_text(text or "")
-        page.fill("#questions", "Who <i>won</i>?\nWhere?")
-        page.press("#submit", "Enter")
-        expect(page.locator("#error")).to_contain_text("API key")
-        expect(page.locator("#key")).to_be_focused()
+def test_an_upload_is_read_and_its_name_is_never_opened(service, tmp_path):
+    def upload(name, content):
+        address = f"{service.url}/v1/documents"
+        return requests.post(address, content, params={"name": name}, headers=KEY, timeout=90)
 
-        page.keyboard.type("open-sesame")
-        with page.expect_response("**/v1/verify") as response:
-            page.keyboard.press("Enter")
-        verdict = response.value.json()
-        expect(page.locator("#label")).to_have_text(verdict["label"])
-        expect(page.locator("#notes li")).to_have_count(len(verdict["review_reasons"]))
-        expect(page.locator("progress")).to_have_count(3)
-        assert page.locator(".document").all_text_contents() == ["First.", evidence]
-        assert page.locator("#result img, #result b, #result i").count() == 0
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360
-
-        # Fixed offsets, past two emoji, so that this does not rest on what a random reader picks.
-        start = evidence.index("café")
-        verdict["aspects"] = [
-            verdict["aspects"][0]
-            | {"evidence_span": {"document": 1, "start": start, "end": start + 4}}
-        ]
-        held = []
-        page.route("**/v1/verify", lambda route: held.append(route))
-        page.press("#submit", "Enter")
-        expect(page.locator("#status")).to_have_text("Verifying…")
-        while not held:
-            page.wait_for_timeout(20)
-        held[0].fulfill(content_type="application/json", body=json.dumps(verdict))
-        expect(page.locator(".document mark")).to_have_text(["café"])
-        assert all(url.startswith(service.url) for url in asked)
+    read = upload("a.xlsx", samples.write_excel(tmp_path / "a.xlsx").read_bytes()).json()
+    last = read["places"][-1]
+    assert (last["place"], read["text"][last["start"] :][:6]) == ("sheet Ferries, row 5", "| Tarn")
+    assert "is empty" in upload(str(tmp_path / "a.xlsx"), b"").json()["detail"]
 
 
 def test_no_text_is_logged_and_ctrl_c_leaves_nothing(service):

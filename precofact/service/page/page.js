@@ -1,155 +1,116 @@
-// Text from the user or the server only ever enters the page as text nodes.
-const $ = (id) => document.getElementById(id);
+// Joins the form to the service, and its answers to the results.
+import * as api from "./api.js";
+import { $, element } from "./dom.js";
+import { EXAMPLES } from "./examples.js";
+import * as form from "./form.js";
+import { showChecked, showVerdict } from "./results.js";
 
-const EXAMPLES = {
-  "One detail is wrong": {
-    claim: "The Harwick bridge opened in 1987 and was designed by Ingrid Solheim.",
-    evidence: [
-      "Work on the Harwick bridge began in 1987, to a design by Ingrid Solheim. Floods delayed it twice. The bridge opened to traffic in 1991.",
-    ],
-  },
-  "Supported, in other words": {
-    claim: "The Lindmoor library holds more than 30 medieval maps.",
-    evidence: ["After a gift in 2019, the library at Lindmoor holds thirty-three medieval maps."],
-  },
-  "Two sources disagree": {
-    claim: "The Tarn valley railway closed in 1964.",
-    evidence: [
-      "The Tarn valley railway closed in 1964, when the quarry was worked out.",
-      "The Tarn valley railway never closed, and still runs every day.",
-    ],
-  },
-};
+let running = null; // the AbortController of the work in hand
+let answered = null; // the request that the result on show is for
 
-const REASONS = {
-  unsure: "The model is unsure.",
-  sources_conflict: "The sources disagree: a straight underline supports the claim, and a wavy one refutes it.",
-  aspects_contradict: "The answers to the questions point the other way.",
-  not_english: "The text does not look like English, which is all that the models know.",
-  evidence_left_out: "More of the evidence bears on the claim than the model could read.",
-  member_warning: "A model could not read all of the claim, or gave no answer.",
-};
-
-function element(tag, properties, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
+function request() {
+  const { mode, text, claim, questions } = form.entered;
+  const evidence = form.filledSources().map((source) => source.text);
+  if (mode === "text") return { text, evidence };
+  return { claim, evidence, question: questions.split("\n").filter((line) => line.trim()) };
 }
 
-function addDocument(value = "") {
-  const number = $("documents").querySelectorAll("textarea").length + 1;
-  const id = `document-${number}`;
-  const box = element("textarea", { id, rows: 6, required: number === 1, value });
-  const title = number === 1 ? "Evidence" : `Evidence, document ${number}`;
-  $("documents").append(element("label", { htmlFor: id }, title), box);
-  return box;
+function markIfStale() {
+  $("stale").hidden = answered === JSON.stringify(request());
 }
 
-function highlighted(text, spans) {
-  const characters = Array.from(text); // offsets count code points, not UTF-16 units
-  const edges = new Set([0, characters.length, ...spans.flatMap((s) => [s.start, s.end])]);
-  const cuts = [...edges].sort((a, b) => a - b);
-  const box = element("p", { className: "document", tabIndex: 0 });
-  for (const [index, end] of cuts.slice(1).entries()) {
-    const start = cuts[index];
-    const kinds = new Set(spans.filter((s) => s.start <= start && end <= s.end).map((s) => s.kind));
-    const tag = kinds.delete("answer") ? "mark" : "span";
-    const className = tag === "mark" ? "" : [...kinds].join(" ");
-    box.append(element(tag, { className }, characters.slice(start, end).join("")));
-  }
-  return box;
-}
-
-function show(verdict) {
-  $("label").textContent = verdict.label ?? "No verdict";
-  $("label").className = verdict.label ?? "";
-  $("review").hidden = !verdict.needs_review;
-  $("probabilities").replaceChildren(
-    ...Object.entries(verdict.probabilities ?? {}).map(([label, value]) =>
-      element("div", {}, label, element("progress", { value, ariaLabel: label }), `${(100 * value).toFixed(1)}%`),
-    ),
-  );
-  const notes = [...verdict.review_reasons.map((reason) => REASONS[reason] ?? reason), ...verdict.warnings];
-  $("notes").replaceChildren(...notes.map((note) => element("li", {}, note)));
-
-  $("aspects").hidden = verdict.aspects.length === 0;
-  $("aspects").tBodies[0].replaceChildren(
-    ...verdict.aspects.map((aspect) =>
-      element(
-        "tr",
-        {},
-        ...[aspect.question, aspect.claim_answer, aspect.evidence_answer].map((text) => element("td", {}, text || "–")),
-        element("td", { className: aspect.status }, aspect.status),
-      ),
-    ),
-  );
-
-  const spans = Object.entries({
-    passage: verdict.passages,
-    answer: verdict.aspects.map((aspect) => aspect.evidence_span).filter(Boolean),
-    ...verdict.conflict,
-  }).flatMap(([kind, found]) => found.map((span) => ({ ...span, kind })));
-  $("evidence").replaceChildren(
-    ...verdict.evidence.map((text, index) => highlighted(text, spans.filter((s) => s.document === index))),
-  );
-  $("result").hidden = false;
-  for (const box of $("evidence").children) box.scrollTop = box.querySelector("mark, .passage")?.offsetTop - 40 || 0;
-  $("result").focus();
-}
-
-async function problemOf(response) {
-  if (response.status === 401) {
+function tell(problem) {
+  $("error").textContent = problem?.message ?? "";
+  $("error").hidden = !problem;
+  if (problem instanceof api.KeyProblem) {
     $("key-section").open = true;
     $("key").focus();
-    return "This service needs its API key.";
   }
-  const { detail } = await response.json().catch(() => ({}));
-  if (Array.isArray(detail)) {
-    return detail.map((fault) => `${fault.loc[1] ?? "request"}: ${fault.msg.replace("Value error, ", "")}`).join("; ");
-  }
-  const again = response.headers.has("Retry-After") ? " Try again in a moment." : "";
-  return `The service refused: ${detail ?? `HTTP ${response.status}`}.${again}`;
+  if (problem) $("actions").scrollIntoView({ block: "nearest" });
 }
 
-async function verify(event) {
-  event.preventDefault();
-  if ($("submit").ariaDisabled === "true") return;
-  $("submit").ariaDisabled = "true"; // a disabled button would lose the keyboard's focus
-  $("status").textContent = "Verifying…";
-  $("error").hidden = $("result").hidden = true;
-  const filled = (texts) => texts.filter((text) => text.trim());
-  const key = $("key").value.trim();
-  let problem;
-  try {
-    const response = await fetch("v1/verify", {
-      method: "POST",
-      headers: { "Content-Type": "application/json", ...(key && { Authorization: `Bearer ${key}` }) },
-      body: JSON.stringify({
-        claim: $("claim").value,
-        evidence: filled([...$("documents").querySelectorAll("textarea")].map((box) => box.value)),
-        question: filled($("questions").value.split("\n")),
-      }),
+function showWork(status, busy) {
+  $("status").textContent = status;
+  $("submit").ariaDisabled = String(busy); // a disabled button would lose the keyboard's focus
+  if (document.activeElement === $("cancel")) $("submit").focus();
+  $("cancel").hidden = $("progress").hidden = !busy;
+  $("progress").removeAttribute("value");
+}
+
+async function work(status, action) {
+  if (running) return;
+  const { signal } = (running = new AbortController());
+  tell(null);
+  showWork(status, true);
+  $("actions").scrollIntoView({ block: "nearest" });
+  const problem = await action(signal).then(() => null, (error) => error);
+  running = null;
+  showWork(signal.aborted ? "Cancelled." : "", false);
+  if (problem && !signal.aborted) tell(problem);
+}
+
+async function hasIndex(signal) {
+  const { index } = await api.info(signal);
+  $("index-note").hidden = !index;
+  return index;
+}
+
+async function check(signal) {
+  const [asked, sources, { mode }] = [request(), form.filledSources(), form.entered];
+  if (!asked[mode].trim()) {
+    $(mode).focus();
+    throw new api.Problem(`There is no ${mode === "text" ? "draft" : "claim"} yet. Write or paste one.`);
+  }
+  if (!sources.length && !(await hasIndex(signal))) throw new api.Problem("There is no source yet. Paste one, or add a file.");
+  if (mode === "text") showChecked(await api.check(asked, signal, (share) => ($("progress").value = share)), sources);
+  else showVerdict(await api.verify(asked, signal), sources);
+  answered = JSON.stringify(asked);
+  markIfStale();
+  $("result").hidden = false;
+  $("result").focus({ preventScroll: true });
+  $("result").scrollIntoView();
+}
+
+function takeFiles(side, button, input, use) {
+  const read = (files) =>
+    work("Reading…", async (signal) => {
+      const faults = [];
+      for (const file of files) {
+        try {
+          use({ name: file.name, ...(await api.readFile(file, signal)) });
+        } catch (error) {
+          if (signal.aborted || error instanceof api.KeyProblem) throw error;
+          faults.push(error.message.includes(file.name) ? error.message : `${file.name}: ${error.message}`);
+        }
+      }
+      if (faults.length) throw new api.Problem(`Not added:\n${faults.join("\n")}`);
     });
-    if (response.ok) show(await response.json());
-    else problem = await problemOf(response);
-  } catch {
-    problem = "The service could not be reached.";
+  $(button).addEventListener("click", () => $(input).click());
+  $(input).addEventListener("change", () => {
+    read([...$(input).files]);
+    $(input).value = "";
+  });
+  for (const name of ["dragover", "dragleave", "drop"]) {
+    $(side).addEventListener(name, (event) => {
+      if (!event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      $(side).classList.toggle("dropping", name === "dragover");
+      if (name === "drop") read([...event.dataTransfer.files].slice(0, $(input).multiple ? undefined : 1));
+    });
   }
-  $("error").textContent = problem ?? "";
-  $("error").hidden = !problem;
-  $("status").textContent = "";
-  $("submit").ariaDisabled = "false";
 }
 
-addDocument();
-$("example").append(...Object.keys(EXAMPLES).map((name) => element("option", {}, name)));
-$("example").addEventListener("change", () => {
-  const example = EXAMPLES[$("example").value];
-  if (!example) return;
-  $("claim").value = example.claim;
-  $("questions").value = "";
-  $("documents").replaceChildren();
-  example.evidence.forEach((text) => addDocument(text));
+takeFiles("sources-side", "add-files", "source-files", form.addSource);
+takeFiles("draft-side", "open-draft", "draft-file", ({ name, text, notes }) => {
+  form.replace({ ...form.entered, mode: "text", text, untouched: false });
+  if (notes.length) tell(new api.Problem(`${name}: ${notes.join("; ")}.`));
 });
-$("add-document").addEventListener("click", () => addDocument().focus());
-$("form").addEventListener("submit", verify);
+form.onChange(markIfStale);
+$("example").append(...Object.keys(EXAMPLES).map((name) => element("option", {}, name)));
+$("example").addEventListener("change", ({ target }) => target.value && form.replace({ ...EXAMPLES[target.value], untouched: true }));
+$("cancel").addEventListener("click", () => running?.abort());
+$("form").addEventListener("submit", (event) => {
+  event.preventDefault();
+  work("Checking…", check);
+});
+hasIndex().catch(() => {}); // it may need the key, which is asked for when there is work
