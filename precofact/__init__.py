@@ -9,7 +9,6 @@ from precofact.text_records import CheckedText
 if TYPE_CHECKING:
     from precofact.verifier import Verifier
 
-__version__ = "0.1.0"  # here, as a job's working directory brings no package metadata
 __all__ = ["CheckedText", "Label", "PrecofactError", "Verdict", "Verifier"]
 
 

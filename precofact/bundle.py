@@ -12,11 +12,12 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from precofact import __version__, recipes, storage
+from precofact import recipes, storage
 from precofact.ensemble.formulas import Ensemble, Formula
 from precofact.errors import PrecofactError, describe
 from precofact.progress import log
 from precofact.recipes import schema
+from precofact.version import __version__
 
 FORMAT_VERSION = 2
 # What format 1 did before these keys existed, so that its bundles keep their verdicts.

@@ -13,7 +13,7 @@ from precofact.records import OpenRecord
 
 _TEXT = pa.large_string()
 _ARROW_TYPES: dict[Any, pa.DataType] = {str: _TEXT, list[str]: pa.list_(_TEXT)}
-_HINTS = get_type_hints(Case) | {"record": OpenRecord | None}
+_HINTS: dict[str, Any] = get_type_hints(Case) | {"record": OpenRecord | None}
 _NAMES = [field.name for field in fields(Case) if field.name != "documents"]
 # The rest nest, or hold users' own columns, which have no fixed type. They go as JSON.
 _AS_JSON: dict[str, TypeAdapter[Any]] = {

@@ -1,5 +1,6 @@
 """Streams shards through Ray Data: one pool of actors for each step."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -66,6 +67,8 @@ def map_shards(
     context = ray.data.DataContext.get_current()
     context.enable_progress_bars = False
     context.print_on_execution_start = False
+    # Ray has no named parameter for `max_restarts` yet.
+    warnings.filterwarnings("ignore", "`ray_remote_args` is deprecated")
     dataset = ray.data.from_items(
         [{"source": s.path, "target": t.path, "records": s.records} for s, t in todo],
         override_num_blocks=len(todo),

@@ -24,16 +24,17 @@ def is_corpus(path: str) -> bool:
 def source_files(paths: Sequence[str], ignored: Sequence[str]) -> list[str]:
     """`ignored` has the draft, which would support itself, and what the run writes."""
     own = [storage.place(path) for path in ignored]
-    files, others = {}, []
+    files: dict[str, str] = {}
+    others = []
     for given in paths:
         for path in find_files(given, suffixes=None):
             place = storage.place(path)
-            if any(f"{place}/".startswith(f"{other}/") for other in own):
+            is_litter = path != given and PurePosixPath(path).name.startswith(_LITTER)
+            if is_litter or any(f"{place}/".startswith(f"{other}/") for other in own):
                 continue
             if path == given or is_document(path) or is_corpus(path):
-                if path == given or not PurePosixPath(path).name.startswith(_LITTER):
-                    files.setdefault(place, path)
-            elif not PurePosixPath(path).name.startswith(_LITTER):
+                files.setdefault(place, path)
+            else:
                 others.append(path)
     if others:
         some = ", ".join(others[:_NAMED]) + "…" * (len(others) > _NAMED)

@@ -82,7 +82,7 @@ def _tables(lines: Iterable[Iterable[str]], place: str | None) -> Iterator[Block
         if len(cells) > 1 or (cells and rows):
             rows[number] = cells
         elif cells:
-            yield Paragraph(*cells.values(), place)
+            yield Paragraph(cells.popitem()[1], place)
     columns = sorted({column for cells in rows.values() for column in cells})
     table = [[cells.get(column, "") for column in columns] for cells in rows.values()]
     if len(table) > 1:

@@ -52,11 +52,13 @@ def _to_int8(rows: Tensor, largest: int = 127) -> tuple[Tensor, Tensor]:
 
 
 def quantise_linears(model: nn.Module) -> None:
-    # Without VNNI the kernel adds pairs of products in 16 bits, which only 7-bit weights fit.
-    largest_weight = 127 if _has("vnni", torch.cpu._is_vnni_supported()) else 63
+    # Without VNNI the kernel adds pairs of products in 16 bits, which only 7-bit weights fit. And
+    # on a small layer it then gains less than rounding the activations costs.
+    has_vnni = _has("vnni", torch.cpu._is_vnni_supported())
+    largest_weight, fewest_weights = (127, 0) if has_vnni else (63, 2**18)
     has_bf16 = _has("bf16", torch.cpu._is_avx512_bf16_supported())
     for name, linear in linear_layers(model).items():
-        if not _NEEDS_FLOAT.search(name):
+        if not _NEEDS_FLOAT.search(name) and linear.weight.numel() >= fewest_weights:
             model.set_submodule(name, Int8Linear(linear, largest_weight))
         elif has_bf16 and linear.out_features > 3:
             model.set_submodule(name, PackedLinear(linear, torch.bfloat16))

@@ -27,7 +27,7 @@ def _unit(rows: np.ndarray) -> np.ndarray:
 class Vectors:
     def __init__(self, folder: Path) -> None:
         self.rows = np.load(folder / VECTORS, mmap_mode="r")  # one of zeros is free
-        self._cells = None
+        self._cells: Any = None
         if (folder / CELLS).exists():
             import faiss
 

@@ -11,7 +11,7 @@ from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, Field
 
-from precofact import __version__, records
+from precofact import records
 from precofact.records import OpenRecord, Record, Verdict
 from precofact.service.guards import RETRY_AFTER, Guards
 from precofact.service.metrics import exposition
@@ -20,6 +20,7 @@ from precofact.service.settings import MAX_BATCH_RECORDS, MAX_BODY_BYTES, Servic
 from precofact.service.uploads import ReadDocument, Uploads
 from precofact.text_records import MAX_TEXT_CHARACTERS, CheckedText
 from precofact.texts.intake import MAX_CLAIMS, Text
+from precofact.version import __version__
 
 Each = TypeVar("Each", bound=Record)
 _PAGE = Path(__file__).parent / "page"

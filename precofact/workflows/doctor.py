@@ -10,9 +10,10 @@ from functools import partial
 from importlib.util import find_spec
 from typing import Any, Literal
 
-from precofact import __version__, recipes, storage
+from precofact import recipes, storage
 from precofact.bundle import open_bundle
 from precofact.recipes import schema
+from precofact.version import __version__
 
 State = Literal["ok", "note", "fault"]
 Outcome = tuple[State, str]

@@ -55,7 +55,7 @@ def build_index(
         if not entries and set(stale) == set(known):
             raise PrecofactError(f"{', '.join(paths)}: holds nothing that could be read")
         if encoder and any("vector" not in entry for entry in read_shards(entries)):
-            step, key = Step(partial(_embedder, encoder)), settings_key({"model": encoder})
+            step, key = Step(lambda: partial(_embed, encoder)), settings_key({"model": encoder})
             entries = runner.map("Embedding", entries, [step], key, f"{work}/output")
         change = Change(stamps, stale, read_shards(entries), count_records(entries))
         manifest = write_generation(output, last, change, encoder)
@@ -103,7 +103,7 @@ def _passages(documents: list[Row], encoding: str) -> list[Row]:
             rows.append({"file": file, "fault": str(error).replace(document["at"], file)})
             continue
         rows += [{"file": file, "note": block.text} for block in blocks if isinstance(block, Note)]
-        passages = split_passages(blocks, document.get("source", file))
+        passages = split_passages(blocks, document.get("source") or file)
         rows += [entry_of(passage, file) for passage in passages]
     return rows
 
@@ -132,13 +132,6 @@ def _entries(read: list[Shard], last: Index | None, files: RecordReader) -> Iter
     if faults:
         log.warning("Skipped, and so no evidence:\n%s", listed)
     files.skipped += faults
-
-
-def _embedder(encoder: str) -> "partial[list[Row]]":
-    from precofact.encoders.meaning import sentence_encoder
-
-    sentence_encoder(encoder)
-    return partial(_embed, encoder)
 
 
 def _embed(encoder: str, entries: list[Row]) -> list[Row]:

@@ -6,12 +6,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from precofact import __version__, recipes, storage
+from precofact import recipes, storage
 from precofact.progress import log, progress_bar
 from precofact.recipes import schema
 from precofact.storage import fingerprint
 from precofact.storage.shards import Shard, count_records
 from precofact.training.job import Event, TrainingJob
+from precofact.version import __version__
 
 Transform = Callable[[list[Any]], list[Any]]  # rows go into the first, and come out of the last
 _MODEL_KEYS = ("model", "weights", "adapter", "meaning", "simcse", "mpnet")

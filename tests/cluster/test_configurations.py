@@ -14,9 +14,9 @@ import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from precofact import __version__
 from precofact.cli import app
 from precofact.service.settings import ServiceSettings
+from precofact.version import __version__
 from tests.tiny import ROOT
 
 PINS = dict(re.findall(r"^(\S+)==(\S+)$", (ROOT / "constraints.txt").read_text(), re.MULTILINE))

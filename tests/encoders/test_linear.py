@@ -23,3 +23,20 @@ print((memory_after(range(850, 0, -1)) - warm) / 1e6)
 @pytest.mark.skipif(not has_onednn(), reason="needs oneDNN")
 def test_memory_does_not_grow_with_each_new_batch_size():
     assert float(finished("python", "-c", GROWTH_IN_MB)) < 20
+
+
+LARGEST_ERROR = """
+import torch
+from precofact.encoders.quantise import Int8Linear, quantise_linears
+
+model = torch.nn.Sequential(torch.nn.Linear(512, 512)).requires_grad_(False)
+model[0].weight.fill_(1)  # with inputs that are all the largest, these overflow 16 bits if any do
+expected = model(x := torch.ones(64, 512))
+quantise_linears(model)
+print((model(x) - expected).abs().max().item() if type(model[0]) is Int8Linear else "")
+"""
+
+
+@pytest.mark.skipif(not has_onednn(), reason="needs oneDNN")
+def test_int8_does_not_overflow_on_avx2():
+    assert float(finished("python", "-c", LARGEST_ERROR, env={"ONEDNN_MAX_CPU_ISA": "AVX2"})) < 0.1
