@@ -46,6 +46,8 @@ def source_files(paths: Sequence[str], ignored: Sequence[str]) -> list[str]:
 
 def corpus_documents(path: str, files: RecordReader) -> Iterator[Row]:
     def parse(row: Row, number: int) -> Row:
+        if "needs_review" in row:
+            raise ValueError("is an output of precofact, so its claims would support themselves")
         columns = {name.strip().lower(): value for name, value in row.items()}
         text = next((columns[key] for key in _TEXT_KEYS if columns.get(key) is not None), None)
         if text is None:

@@ -21,6 +21,8 @@ _WIDEST = 256
 
 def read_html(text: str, ignored: str = _NOT_CONTENT) -> Iterator[Block]:
     page = LexborHTMLParser(text)
+    if page.css_first("meta[name=generator][content=precofact]"):
+        raise ValueError("it is a report of an earlier check, so the draft would support itself")
     for node in reversed(page.css(ignored)):
         node.decompose()
     title = page.css_first("head > title")

@@ -59,7 +59,7 @@ def _embed(encoder: SentenceTransformer, texts: list[str]) -> dict[str, np.ndarr
     heads = [text[: limit * MAX_CHARACTERS_PER_TOKEN] for text in texts]
     lengths = map(len, encoder.tokenizer(heads, truncation=True, max_length=limit)["input_ids"])
     vectors: dict[str, np.ndarray] = {}
-    for batch in batch_by_length(list(lengths), tokens_per_batch()):
+    for batch in batch_by_length(list(lengths), tokens_per_batch(), tokens_per_batch() // 16):
         embedded = encoder.encode(
             [heads[index] for index in batch],
             batch_size=len(batch),

@@ -20,6 +20,7 @@ def test_a_draft_against_its_own_folder_twice(check, tmp_path):
     for _ in range(2):
         row = json.loads(check(draft, "--source", tmp_path, "--report", report, "--json").out)
         assert row["evidence"] == [DOCUMENTS[0]]
+    assert "would support itself" in check(draft, "--source", tmp_path, code=1).err
     assert row["text"].startswith("# Mill\r\n")
     assert "&lt;b&gt;new" in report.read_text() and "<b>new" not in report.read_text()
     shown = check(draft, "--evidence", DOCUMENTS[0]).out
