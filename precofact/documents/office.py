@@ -4,6 +4,7 @@ import csv
 import datetime
 import io
 import re
+import statistics
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -75,14 +76,14 @@ def _shown(cell: Any) -> str:
 
 
 def _tables(lines: Iterable[Iterable[str]], place: str | None) -> Iterator[Block]:
-    """The first line of two cells or more is the header. Those above it are titles."""
-    rows: dict[int, dict[int, str]] = {}
-    for number, line in enumerate(lines, 1):
-        cells = {column: cell.strip() for column, cell in enumerate(line) if cell.strip()}
-        if len(cells) > 1 or (cells and rows):
-            rows[number] = cells
-        elif cells:
-            yield Paragraph(cells.popitem()[1], place)
+    """The header is the first line that is nearly as wide as most. Those above it are titles."""
+    filled = ({at: cell.strip() for at, cell in enumerate(line) if cell.strip()} for line in lines)
+    rows = {number: cells for number, cells in enumerate(filled, 1) if cells}
+    usual = statistics.median_high(map(len, rows.values())) if rows else 0
+    for number, cells in list(rows.items()):
+        if len(cells) >= max(2, usual - 1):
+            break
+        yield Paragraph(": ".join(rows.pop(number).values()), place)
     columns = sorted({column for cells in rows.values() for column in cells})
     table = [[cells.get(column, "") for column in columns] for cells in rows.values()]
     if len(table) > 1:

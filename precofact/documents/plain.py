@@ -33,6 +33,7 @@ def _is_even(rows: list[list[str]]) -> bool:
 
 
 def read_markdown(text: str) -> Iterator[Block]:
+    text = text.replace("\xa0", " ")  # as pasted from a web page, even after a heading's #
     lines, tokens = text.split("\n"), _MARKDOWN.parse(text)
     for at, token in enumerate(tokens):
         if token.level or token.map is None or token.type == "hr":

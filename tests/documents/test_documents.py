@@ -128,3 +128,13 @@ def test_no_word_is_lost_and_no_passage_is_long(shapes):
     texts = [passage.text for passage in split_passages(blocks, "a")]
     assert words <= set(" ".join(texts).replace(".", " ").replace(":", " ").split())
     assert all(len(text) < 3600 for text in texts)
+
+
+def test_what_stands_above_a_sheets_header_is_not_taken_for_it():
+    lines = ["Exported;2024", "", ";Fare;Cars;Berths", "Orla;4;20;0", "Tarn;7;9;2"]
+    title, table = read_blocks("a.csv", "\r\n".join(lines).encode(), "utf-8")
+    assert (title.text, table.rows[0], table.numbers) == (
+        "Exported: 2024",
+        ["", "Fare", "Cars", "Berths"],
+        [3, 4, 5],
+    )
