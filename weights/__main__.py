@@ -74,7 +74,6 @@ def fit_default_cascade(work: Path) -> None:
         for settings in (member.model_copy(update=names), member)
     )
     gold = np.array([LABELS.index(row["label"]) for row in rows])
-    np.savez(work / "odds.npz", small=small, large=large, gold=gold)
     large = default.ensemble({"text": large})
     cascade = fit_cascade(names, small, large, gold, default.ensemble, TARGET_ERROR["default"])
     ensemble = default.ensemble.model_copy(update={"cascade": cascade})

@@ -6,7 +6,7 @@ from precofact.ensemble.calibration import Confidence, assign_folds
 from precofact.ensemble.formulas import Cascade, Ensemble
 from precofact.ensemble.head import fit_head
 
-_OVERRULED = 0.06  # of the rows that it settles, on which the default would have said otherwise
+_CHANGED = 0.05  # the share of all verdicts that may differ from the default's
 _FOLDS = 10
 
 
@@ -23,7 +23,8 @@ def fit_cascade(
     for fold in range(_FOLDS):
         head = fit_head(small[folds != fold], gold[folds != fold], ensemble.head, False)
         unseen[folds == fold] = head(small[folds == fold])
-    settles_from = Confidence.of(unseen, large.argmax(1)).threshold(_OVERRULED)
+    agreeing = Confidence.of(unseen, large.argmax(1))
+    settles_from = agreeing.sure[np.cumsum(~agreeing.right) <= _CHANGED * len(gold)][-1]
     return Cascade(
         **names,
         head=fit_head(small, gold, ensemble.head, False),
