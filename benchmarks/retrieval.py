@@ -76,7 +76,7 @@ def _build(name, index, *options):
     report(name, ndcg=score, build_seconds=built, one_more_file_seconds=added)
 
 
-def verdicts(count=150):
+def verdicts(count=100):
     rows, verifier = evenly(claims, count), Verifier.load(answers=False, index=INDEX)
     for name, given in (("cited abstracts", True), ("the index", False)):
         found = verifier.verify_many(

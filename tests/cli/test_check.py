@@ -15,7 +15,9 @@ def check(cli, recipe_file):
 
 def test_a_draft_against_its_own_folder_twice(check, tmp_path):
     draft, report = tmp_path / "draft.md", tmp_path / "report.html"
-    draft.write_bytes("\ufeff# Mill\r\n\r\nThe mill is old <b>new</b> [red]\x1b[2J.\r\n".encode())
+    draft.write_bytes(
+        "\ufeff# Mill\r\n\r\nThe mill is old. It is <b>new</b> [red]\x1b[2J.\r\n".encode()
+    )
     (tmp_path / "notes.txt").write_text(DOCUMENTS[0])
     for _ in range(2):
         row = json.loads(check(draft, "--source", tmp_path, "--report", report, "--json").out)
@@ -24,7 +26,7 @@ def test_a_draft_against_its_own_folder_twice(check, tmp_path):
     assert row["text"].startswith("# Mill\r\n")
     assert "&lt;b&gt;new" in report.read_text() and "<b>new" not in report.read_text()
     shown = check(draft, "--evidence", DOCUMENTS[0]).out
-    assert "# Mill\n\nThe mill is old <b>new</b> [red]" in shown and "\x1b" not in shown
+    assert "# Mill\n\nThe mill is old. It is <b>new</b> [red]" in shown and "\x1b" not in shown
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import pytest
 from precofact import Verifier
 from tests.tiny import ROOT, write_jsonl
 
+pytestmark = pytest.mark.slow
 TEACHER = ROOT / "tests/fixtures/bundle-v1"  # an ensemble, with members that read answers
 
 

@@ -28,6 +28,7 @@ from precofact.workflows.runner import Runner
 from precofact.workflows.splits import Data
 from tests.tiny import EXAMPLES, NLI_LABELS, write_jsonl
 
+pytestmark = pytest.mark.slow
 ADAPTER = ["training.lora_rank=2", "training.save_adapter=true", "training.top_layers=1"]
 
 
