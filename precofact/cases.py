@@ -39,6 +39,12 @@ class Provenance:
 
 
 @dataclass(frozen=True)
+class Match:
+    near_best: bool
+    on_subject: bool
+
+
+@dataclass(frozen=True)
 class WholeText:
     record: TextRecord
     claims: list["Case"] = field(default_factory=list)
@@ -66,7 +72,7 @@ class Case:
     should_cite: tuple[int, ...] = ()  # the sources that support it, where those it cites do not
     provenance: tuple[Provenance, ...] = ()  # of each document, if any is known
     searched: bool = False  # whether the documents were found in an index
-    near_misses: tuple[int, ...] = ()  # those of them that are too far off to refute the claim
+    matches: tuple[Match, ...] = ()  # how well each of those fits, until they are weighed
 
     @property
     def has_evidence(self) -> bool:

@@ -1,6 +1,5 @@
 """The command line. Commands import what they need when they run, so `--help` is quick."""
 
-import gc
 import io
 import logging
 import os
@@ -49,7 +48,6 @@ class _BesideProgressBars(logging.Handler):
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    gc.set_threshold(100_000)  # or it walks torch's and transformers' objects again and again
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     if isinstance(
         sys.stdout, io.TextIOWrapper

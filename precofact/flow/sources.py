@@ -1,12 +1,12 @@
 """The stages that find a claim's evidence in an index, and keep what bears on it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from precofact.answering.judge import Judge
-from precofact.cases import Case
+from precofact.cases import Case, Match
 from precofact.evidence.context import Excerpt, select_in_context
 from precofact.evidence.selection import evidence_of
 from precofact.evidence.terms import terms
@@ -16,27 +16,12 @@ from precofact.records import Conflict
 
 _DOCUMENTS, _EACH, _PASSAGES = 4, 3, 4
 _SOURCE_TOKENS = 160
-_CERTAINTY = 0.6
 _READ_TOGETHER = 2  # where none decides alone
-
-
-@dataclass(frozen=True)
-class _Bar:
-    """A hit needs one of the first two, and the third."""
-
-    words: float  # the share of the claim's that it has
-    cosine: float
-    score: float  # as a share of the best hit's
-
-    def passes(self, hit: Hit, claim: str, best: Hit) -> bool:
-        wanted = set(terms(claim))
-        shared = len(wanted.intersection(terms(hit.passage.text)))
-        related = shared >= self.words * len(wanted) or (hit.cosine or 0) >= self.cosine
-        return related and hit.score >= self.score * best.score
-
-
-# Unrelated text seldom seems to support a claim, but it often seems to refute one.
-_TO_SUPPORT, _TO_REFUTE = _Bar(0.25, 0.25, 0.6), _Bar(0.4, 0.5, 0.75)
+_NEAR_BEST, _FAR_BEHIND = 0.9, 0.6  # a hit's score, as a share of the best one's
+_CERTAINTY = {True: 0.6, False: 0.9}  # to take a side, by whether it is near the best
+# A hit needs this share of the claim's words, or this cosine. Unrelated text seldom seems to
+# support a claim, but it often seems to refute one.
+_TO_SUPPORT, _TO_REFUTE = (0.25, 0.25), (0.4, 0.5)
 
 
 def find_sources(index: Index, cases: Sequence[Case]) -> list[Case]:
@@ -45,24 +30,35 @@ def find_sources(index: Index, cases: Sequence[Case]) -> list[Case]:
 
 
 def _with_sources(index: Index, case: Case, hits: list[Hit]) -> Case:
+    wanted = set(terms(case.claim))
+
+    def reaches(hit: Hit, words: float, cosine: float) -> bool:
+        shared = len(wanted.intersection(terms(hit.passage.text)))
+        return shared >= words * len(wanted) or (hit.cosine or 0) >= cosine
+
     # Copies of one file would crowd out a source that disagrees.
     first = {hit.passage.text: hit for hit in reversed(hits)}
     kept = [
-        (hit.passage, holds and _TO_REFUTE.passes(hit, case.claim, hits[0]))
-        for hit, holds in zip(hits, on_subject(index, case.claim, hits), strict=True)
-        if first[hit.passage.text] is hit and _TO_SUPPORT.passes(hit, case.claim, hits[0])
+        hit
+        for hit in hits
+        if first[hit.passage.text] is hit
+        and hit.score >= _FAR_BEHIND * hits[0].score
+        and reaches(hit, *_TO_SUPPORT)
     ][:_PASSAGES]
     return replace(
         case,
-        documents=tuple(passage.text for passage, _ in kept),
-        provenance=tuple(passage.provenance for passage, _ in kept),
-        near_misses=tuple(number for number, (_, close) in enumerate(kept) if not close),
+        documents=tuple(hit.passage.text for hit in kept),
+        provenance=tuple(hit.passage.provenance for hit in kept),
+        matches=tuple(
+            Match(hit.score >= _NEAR_BEST * hits[0].score, holds and reaches(hit, *_TO_REFUTE))
+            for hit, holds in zip(kept, on_subject(index, case.claim, kept), strict=True)
+        ),
         searched=True,
     )
 
 
 def needs_weighing(case: Case) -> bool:
-    return case.searched and (len(case.documents) > 1 or bool(case.near_misses))
+    return len(case.matches) > 1 or any(not match.on_subject for match in case.matches)
 
 
 def weigh_sources(judge: Judge, cases: Sequence[Case]) -> list[Case]:
@@ -82,9 +78,14 @@ def weigh_sources(judge: Judge, cases: Sequence[Case]) -> list[Case]:
 
 
 def _weighed(case: Case, excerpts: list[Excerpt], odds: list[np.ndarray]) -> Case:
-    close = [number for number in range(len(odds)) if number not in case.near_misses]
-    supporting = [number for number, found in enumerate(odds) if found[0] >= _CERTAINTY]
-    refuting = [number for number in close if odds[number][-1] >= _CERTAINTY]
+    def sure_of(label: int) -> list[int]:
+        return [n for n, m in enumerate(case.matches) if odds[n][label] >= _CERTAINTY[m.near_best]]
+
+    on_it = [number for number, match in enumerate(case.matches) if match.on_subject]
+    close = [number for number in on_it if case.matches[number].near_best] or on_it[:1]
+    supporting = sure_of(0)
+    # One that is behind the best may dispute a supported claim, but does not refute it alone.
+    refuting = [number for number in sure_of(-1) if number in (on_it if supporting else close)]
     kept = supporting[:1] + refuting[:1] or close[:_READ_TOGETHER]
     conflict = None
     if supporting and refuting:
@@ -97,6 +98,6 @@ def _weighed(case: Case, excerpts: list[Excerpt], odds: list[np.ndarray]) -> Cas
         case,
         documents=tuple(case.documents[number] for number in kept),
         provenance=tuple(case.provenance[number] for number in kept),
-        near_misses=(),
+        matches=(),
         conflict=conflict,
     )

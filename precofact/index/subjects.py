@@ -14,6 +14,7 @@ _NAME = re.compile(
     r"(?<![\w'’-])(?P<setting>(?i:in|at|on|from|near|since|during) (?:the )?)?"
     r"(?P<name>[A-Z][\w'’-]*(?: (?:[A-Z][\w'’-]*|\d{1,3}\b(?![.,]\d)))*)"
 )
+_USES = 5
 _LOWER_CASE = re.compile(r"(?<![\w-])[a-z][\w-]*")
 
 
@@ -29,7 +30,9 @@ def _names(sentence: str, common: set[str]) -> list[list[str]]:
 
 
 def on_subject(index: Index, claim: str, hits: Sequence[Hit]) -> list[bool]:
-    texts = " ".join(hit.passage.text for hit in hits)
+    # How the sources spell the claim's first word tells whether it is a name.
+    usage = index.hits(claim.split()[0], None, _USES, 1)
+    texts = " ".join(hit.passage.text for hit in (*hits, *usage))
     common = set(terms(" ".join(_LOWER_CASE.findall(texts))))
     if not (names := _names(claim, common)):
         return [True] * len(hits)

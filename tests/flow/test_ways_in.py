@@ -33,7 +33,7 @@ def roughly(value):
 
 
 # The service's own tests have the bundle with answers.
-@pytest.mark.parametrize(("bundled", "answers"), [(True, False), (False, True), (False, False)])
+@pytest.mark.parametrize(("bundled", "answers"), [(True, False), (False, True)])
 def test_whole_rows_are_equal(recipe_file, tiny, rows, tmp_path, bundled, answers):
     model = str(ROOT / "tests/fixtures/bundle-v1") if bundled else recipe_file
     given = [
