@@ -78,7 +78,7 @@ def _build(name, index, *options):
 
 def verdicts(count=100):
     rows, verifier = evenly(claims, count), Verifier.load(answers=False, index=INDEX)
-    for name, given in (("cited abstracts", True), ("the index", False)):
+    for name, given in (("the index", False), ("cited abstracts", True)):
         found = verifier.verify_many(
             {"claim": row["claim"], "evidence": [abstracts[n] for n in row["cited_ids"]] * given}
             for row in rows
