@@ -4,6 +4,7 @@ import importlib
 import logging
 import os
 import secrets
+import signal
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -54,11 +55,14 @@ def ray_session() -> Iterator[None]:
         yield
         return
     quiet: dict[str, object] = {"logging_level": logging.ERROR, "log_to_driver": False}
+    on_termination = signal.getsignal(signal.SIGTERM)
     with loopback_environment() as environment:
         if _in_cluster():
             ray.init(address=os.environ.get("RAY_ADDRESS", "auto"), **quiet)
         else:
             _start_private(environment, quiet)
+        if callable(on_termination):  # Ray's own handler aborts whatever takes long to clean up
+            signal.signal(signal.SIGTERM, on_termination)
         with _noise_to_file() as logs:
             try:
                 log.info("Ray's logs: %s", logs)

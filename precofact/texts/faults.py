@@ -62,6 +62,7 @@ def _closest(claim: str, documents: tuple[str, ...], within: list[Span]) -> Span
         (document, statement.start, statement.end): len(wanted & set(terms(statement.text)))
         for span in within
         for document, _, statement in evidence.statements_in(span)
+        if not statement.text.startswith("# ")  # a heading has the subject's words, and no more
     }
     best = max(shared, key=shared.__getitem__, default=None)
     return Span.of(documents, *best) if best and shared[best] else None

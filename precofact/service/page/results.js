@@ -13,7 +13,7 @@ const REASONS = {
   miscited: "It cites one source, but it is another that supports it.",
   nothing_found: "Nothing in the sources is about this, or the search missed it.",
 };
-const VERDICTS = { Support: "Supported", Neutral: "The sources do not say", Refute: "Refuted" };
+const VERDICTS = { Support: "Supported", Neutral: "The sources do not say", Refute: "Refuted", Disputed: "Disputed" };
 const KINDS = { conflict: "A source says otherwise", baseless: "No source says this", disputed: "Disputed", doubtful: "Look at this" };
 const DOUBTS = ["sources_conflict", "not_english", "member_warning", "miscited"];
 const QUOTED_CHARACTERS = 300;
@@ -56,7 +56,8 @@ function aspectsOf({ aspects }) {
 }
 
 export function showVerdict(verdict, sources) {
-  headline(VERDICTS[verdict.label] ?? "No verdict", verdict.label ?? "", verdict.needs_review, verdict.claim);
+  const label = verdict.conflict ? "Disputed" : verdict.label;
+  headline(VERDICTS[label] ?? "No verdict", label ?? "", verdict.needs_review, verdict.claim);
   const answers = verdict.aspects.map((aspect) => aspect.evidence_span);
   const read = [...as("passage", [...verdict.passages, ...sidesOf(verdict)]), ...as("answer", answers)];
   showSources(verdict.evidence.map((text, at) => ({ ...sources[at], text })), read);
