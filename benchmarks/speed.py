@@ -131,12 +131,12 @@ def whole():
         "the paper's procedure": partial(as_in_the_paper, reader, classifier, 1),
         "the same, batched": partial(as_in_the_paper, reader, classifier, 2048),
     }
-    compare(systems | {"default": precofact(), "fast": precofact(fast=True)}, factify_sample(12))
+    compare(systems | {"default": precofact(), "fast": precofact(fast=True)}, factify_sample(8))
 
 
 def verdicts():
     systems = {"default": precofact(answers=False), "fast": precofact(answers=False, fast=True)}
-    compare(systems, factify_sample(60))
+    compare(systems, factify_sample(40))
 
 
 def start():
