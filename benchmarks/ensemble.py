@@ -13,7 +13,7 @@ from common import DATA, report, run, timed
 
 from precofact.ensemble.formulas import normalise, scores, soften
 from precofact.files.writing import write_rows
-from precofact.records import LABELS
+from precofact.labels import LABELS
 
 members = json.loads((DATA / "factify5wqa/val_probabilities.json").read_text())
 stacked = np.array(list(members.values()))

@@ -11,9 +11,9 @@ from precofact.cases import Case
 from precofact.encoders.nli import CrossEncoder
 from precofact.evidence.sentences import split_sentences
 from precofact.evidence.terms import terms
+from precofact.labels import LABELS
 from precofact.models.classifier import Classifier
 from precofact.recipes import schema
-from precofact.records import LABELS
 
 MODEL = CrossEncoder(schema.DEFAULT_VERDICT_MODEL, fast=False)
 

@@ -21,8 +21,8 @@ from precofact.encoders.tokens import batch_by_length
 from precofact.evaluation.answers import token_f1
 from precofact.evidence.selection import evidence_of
 from precofact.files.writing import chunked
+from precofact.labels import LABELS
 from precofact.recipes import schema
-from precofact.records import LABELS
 
 
 def stock(name, auto_class):

@@ -19,7 +19,7 @@ from precofact.evaluation.answers import corpus_bleu
 from precofact.files.writing import chunked, write_rows
 from precofact.flow.stage import load_stages
 from precofact.flow.stages import stages_for
-from precofact.records import LABELS
+from precofact.labels import LABELS
 from precofact.training.job import History
 from precofact.training.tasks.reader import questions_of
 from precofact.verifier import Verifier

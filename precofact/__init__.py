@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING, Any
 
 from precofact.errors import PrecofactError
-from precofact.records import Label, Verdict
+from precofact.labels import Label
+from precofact.outputs import Verdict
 from precofact.text_records import CheckedText
 
 if TYPE_CHECKING:

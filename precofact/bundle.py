@@ -112,12 +112,8 @@ def _read(folder: str, overrides: Sequence[str]) -> Bundle:
         return PrecofactError(f"the bundle {folder} is damaged: {reason}. Copy it again")
 
     try:
-        content = storage.read_json(f"{folder}/{MANIFEST}")
-        if (found := content["format_version"]) > FORMAT_VERSION:
-            raise PrecofactError(
-                f"the bundle {folder} has format version {found}, and this precofact reads up to "
-                f"{FORMAT_VERSION}. Upgrade precofact"
-            )
+        path = f"{folder}/{MANIFEST}"
+        content = storage.read_manifest(path, f"the bundle {folder}", FORMAT_VERSION)
         manifest = _Manifest.model_validate(content)
         recipe = schema.Recipe(**manifest.recipe)
     except ValidationError as error:
@@ -138,7 +134,9 @@ def _read(folder: str, overrides: Sequence[str]) -> Bundle:
     recipe = recipes.with_models(
         recipe, lambda _, name: f"{folder}/{name[2:]}" if name.startswith(_INSIDE) else name
     )
-    changes = (_AS_FORMAT_1 if found == 1 else {}) | recipes.parse_overrides(overrides)
+    changes = (_AS_FORMAT_1 if manifest.format_version == 1 else {}) | recipes.parse_overrides(
+        overrides
+    )
     recipe = recipes.build_recipe(recipes.to_mapping(recipe), changes, folder)
     return Bundle(recipe, manifest.ensemble, manifest.data, manifest.validation)
 

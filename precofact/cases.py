@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
-from precofact.records import Aspect, Conflict, Record, Span, Verdict, listed_documents
+from precofact.outputs import Aspect, Conflict, Span, Verdict
+from precofact.records import Record, listed_documents
 from precofact.text_records import MAX_TEXT_CHARACTERS, CheckedText, Skipped, TextRecord, own_name
 
 

@@ -1,10 +1,9 @@
-"""What goes in (`Record`) and what comes out (`Verdict`)."""
+"""What goes in: a record, its limits, and how it is checked."""
 
 from collections.abc import Callable, Mapping
-from enum import StrEnum
 from functools import partial
 from math import isnan
-from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -19,6 +18,7 @@ from pydantic import (
 from pydantic_core import to_json
 
 from precofact.errors import PrecofactError, describe
+from precofact.labels import LABELS, Label, label_named, parse_label
 
 MAX_EVIDENCE_CHARACTERS = 2_000_000
 MAX_CLAIM_CHARACTERS = 5_000
@@ -30,50 +30,6 @@ Row = dict[str, Any]
 SOFT_LABEL = "soft_label"
 _OF_A_VERDICT = {"probabilities", "passages", "needs_review"}
 _ODDS = TypeAdapter(dict[str, Annotated[float, Field(ge=0, le=1)] | None])
-
-
-class Label(StrEnum):
-    SUPPORT = "Support"
-    NEUTRAL = "Neutral"
-    REFUTE = "Refute"
-
-
-LABELS = list(Label)  # the column order of every array of probabilities
-
-_SPELLINGS = {
-    Label.SUPPORT: "support supports supported entailment entails entailed e s",
-    Label.NEUTRAL: "neutral notenoughinfo notenoughinformation nei noinfo n",
-    Label.REFUTE: "refute refutes refuted contradiction contradict contradicts contradicted c r",
-}
-_BY_SPELLING = {word: label for label, words in _SPELLINGS.items() for word in words.split()}
-
-
-def label_named(name: str) -> Label | None:
-    """The label that data sets and checkpoints mean by `name`, if it is a usual spelling."""
-    return _BY_SPELLING.get("".join(filter(str.isalnum, name.lower())))
-
-
-def _parse_label(value: Any) -> Label | None:
-    name = "" if value is None else str(value).strip()
-    if not name:
-        return None
-    if label := label_named(name):
-        return label
-    if name.lower() in ("true", "false", "yes", "no"):
-        yes, no = ("True", "False") if name.lower() in ("true", "false") else ("Yes", "No")
-        raise ValueError(
-            f"{name} is ambiguous, as {no} may mean Refute or Neutral; say which, "
-            f"as in --label {yes}=Support --label {no}=Refute"
-        )
-    if name.lstrip("-").replace(".", "").isdigit():
-        raise ValueError(
-            f"the number {name[:20]} is ambiguous, as data sets order their labels "
-            "differently; name each one, as in --label 0=Support"
-        )
-    raise ValueError(
-        f"{name[:40]!r} is not Support, Neutral or Refute; "
-        f"map it, as in --label {name[:40] + '=Neutral'!r}"
-    )
 
 
 def check_texts(texts: list[Any], limit: int, expected: str) -> None:
@@ -124,7 +80,7 @@ def _parse_answers(value: Any) -> list[str | None]:
 
 
 AnyId = Annotated[int | str | None, BeforeValidator(_parse_id)]
-AnyLabel = Annotated[Label | None, BeforeValidator(_parse_label)]
+AnyLabel = Annotated[Label | None, BeforeValidator(parse_label)]
 Answers = Annotated[list[str | None], BeforeValidator(_parse_answers)]
 
 
@@ -282,78 +238,3 @@ def check_row(parse: Callable[[Row], Input], row: Mapping[str, Any], number: int
         raise PrecofactError(f"record {number}: {describe(error)}") from None
     except ValueError as error:
         raise PrecofactError(f"record {number}: {error}") from None
-
-
-class Span(BaseModel, frozen=True):
-    """`text` is `documents[document][start:end]`, counted in Unicode code points."""
-
-    document: int
-    start: int
-    end: int
-    text: str
-    source: str | None = Field(default=None, description="The document's name or id.")
-    place: str | None = Field(default=None, description="Its page, heading, or sheet and row.")
-
-    @classmethod
-    def of(cls, documents: tuple[str, ...], document: int, start: int, end: int) -> "Span":
-        return cls(document=document, start=start, end=end, text=documents[document][start:end])
-
-
-Kind = Literal["who", "what", "when", "where", "why", "how many", "how"]
-Status = Literal["agrees", "differs", "unanswered"]
-
-
-class Aspect(BaseModel):
-    """One question, asked of both the claim and the evidence."""
-
-    kind: Kind
-    question: str
-    claim_answer: str
-    evidence_answer: str
-    claim_span: Span | None
-    evidence_span: Span | None
-    status: Status
-
-
-class Conflict(BaseModel):
-    """Parts of the evidence that disagree with each other about the claim."""
-
-    supporting: list[Span]
-    refuting: list[Span]
-
-
-Reason = Literal[
-    "unsure",
-    "sources_conflict",
-    "aspects_contradict",
-    "not_english",
-    "evidence_left_out",
-    "member_warning",
-    "miscited",
-    "nothing_found",
-]
-
-
-class Verdict(BaseModel):
-    """An output row. The input's other fields are kept."""
-
-    model_config = ConfigDict(extra="allow")
-
-    id: int | str
-    claim: str
-    evidence: str | list[str]
-    question: list[str]
-    claim_answer: list[str]
-    evidence_answer: list[str]
-    label: Label | None = Field(description="Null only if no prompted reply could be parsed.")
-    probabilities: dict[Label, float] | None
-    gold_label: Annotated[Label | None, Field(exclude_if=lambda label: label is None)] = None
-    passages: list[Span]
-    aspects: list[Aspect]
-    conflict: Conflict | None
-    needs_review: bool
-    review_reasons: list[Reason] = Field(default=[], description="Why; empty if it needs none.")
-    warnings: list[str]
-
-    def to_row(self) -> Row:
-        return self.model_dump(mode="json")

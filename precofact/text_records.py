@@ -4,15 +4,12 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from precofact.labels import Label
+from precofact.outputs import Aspect, Conflict, Reason, Span
 from precofact.records import (
     MAX_EVIDENCE_CHARACTERS,
-    Aspect,
-    Conflict,
     InputRow,
-    Label,
-    Reason,
     Row,
-    Span,
     check_texts,
     check_writable,
     listed_documents,

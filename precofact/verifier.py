@@ -11,7 +11,8 @@ from precofact.files.columns import Dialect
 from precofact.files.writing import chunked
 from precofact.flow.stage import Advance, load_stages
 from precofact.flow.stages import stages_for
-from precofact.records import Row, Verdict, check_record, check_row
+from precofact.outputs import Verdict
+from precofact.records import Row, check_record, check_row
 from precofact.text_records import CheckedText, Document
 from precofact.texts.intake import Text
 

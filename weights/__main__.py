@@ -15,8 +15,9 @@ from precofact.cases import Case
 from precofact.encoders.adapters import ADAPTER_FILE
 from precofact.ensemble.formulas import Ensemble
 from precofact.files.writing import write_rows
+from precofact.labels import LABELS
 from precofact.models.members import load_member
-from precofact.records import LABELS, Record
+from precofact.records import Record
 from precofact.text_records import CheckedText
 from precofact.texts.score import WEIGHTS_FILE
 from weights import mixture, text_score

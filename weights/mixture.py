@@ -12,7 +12,8 @@ from pathlib import Path
 from precofact.evidence.sentences import split_sentences
 from precofact.files.columns import Dialect
 from precofact.files.reading import RecordReader
-from precofact.records import LABELS, SOFT_LABEL, Label, Record, Row
+from precofact.labels import LABELS, Label
+from precofact.records import SOFT_LABEL, Record, Row
 from weights.synthetic import synthetic_pairs
 from weights.synthetic.stock import Stock, detokenised
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rapidfuzz import fuzz
 
 from precofact.answering.spans import whole_words
-from precofact.records import Span
+from precofact.outputs import Span
 
 MIN_SIMILARITY = 85
 _WORD = re.compile(r"[^\W_]+")

@@ -7,8 +7,8 @@ from precofact.answering.comparison import claim_guess_stands, guess_stands
 from precofact.answering.questions import kind_of
 from precofact.answering.reader import Answer, ExtractiveReader, Query, Reader
 from precofact.cases import Case
+from precofact.outputs import Aspect
 from precofact.recipes import schema
-from precofact.records import Aspect
 
 
 def load_reader(settings: schema.Reader | schema.PromptedReader, fast: bool) -> Reader:

@@ -8,7 +8,7 @@ from precofact.answering.judge import Judge
 from precofact.cases import Case
 from precofact.evidence.sentences import split_sentences
 from precofact.evidence.terms import terms
-from precofact.records import Aspect, Span, Status
+from precofact.outputs import Aspect, Span, Status
 from precofact.values.comparison import compare_answers, find_telling_values, in_full
 
 _STATUSES: list[Status] = ["agrees", "unanswered", "differs"]  # in the order of the labels

@@ -10,7 +10,7 @@ from precofact.answering.judge import Judge
 from precofact.cases import Case
 from precofact.evidence.context import Excerpt, select_in_context
 from precofact.evidence.selection import evidence_of
-from precofact.records import Conflict, Span
+from precofact.outputs import Conflict, Span
 
 _CERTAINTY = 0.9  # for a sentence that is read alone
 _SOURCE_CERTAINTY = 0.6  # for a source, which is read with its context

@@ -3,7 +3,7 @@
 import re
 
 from precofact.evidence.terms import STOP_WORDS
-from precofact.records import Kind
+from precofact.outputs import Kind
 
 _AUXILIARY = re.compile(r"is|are|was|were|be|been|has|have|had|will|would|can|could|did|does|do")
 _VERB_LIKE = re.compile(r"\w{3,}(?:ed|ing)|won|lost|beat|made|built|wrote|sold|bought|took|than")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from precofact.evidence.terms import STOP_WORDS
-from precofact.records import Kind
+from precofact.outputs import Kind
 from precofact.values.bounds import BOUND
 from precofact.values.dates import MONTHS
 from precofact.values.quantities import SCALES

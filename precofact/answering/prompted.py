@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from precofact.answering.alignment import align
 from precofact.answering.reader import Answer, Query
 from precofact.evidence.selection import evidence_of, join_passages
+from precofact.outputs import Span
 from precofact.prompting.client import Chat, Reply, fitting_evidence
 from precofact.prompting.designs import ANSWER_PROMPT, NO_ANSWER
 from precofact.recipes import schema
-from precofact.records import Span
 
 
 class PromptedReader:

@@ -14,8 +14,8 @@ from precofact.encoders.encoder import shared_encoder
 from precofact.encoders.tokens import batch_by_length
 from precofact.evidence.sentences import split_sentences
 from precofact.evidence.terms import terms
+from precofact.outputs import Kind, Span
 from precofact.recipes import schema
-from precofact.records import Kind, Span
 
 _KINDS: dict[Kind, str] = {
     "how many": r"how (?:many|much|old|long|far|often)|what (?:percent\w*|number)",

@@ -12,8 +12,8 @@ from precofact.answering.spans import best_span, make_windows, passages_for, que
 from precofact.encoders.encoder import shared_encoder
 from precofact.encoders.tokens import tokenizer_for
 from precofact.errors import PrecofactError
+from precofact.outputs import Span
 from precofact.recipes import schema
-from precofact.records import Span
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from precofact.encoders.tokens import Tokenizer, Tokens
 from precofact.evidence.selection import evidence_of, join_passages
+from precofact.outputs import Span
 from precofact.recipes import schema
-from precofact.records import Span
 
 # "3.5", "1,200" and a letter with a combining accent are one word each.
 _INSIDE_WORD = re.compile(r"(?<=[\w\u0300-\u036f])[\w\u0300-\u036f]|(?<=\d)[.,]\d|(?<=\d[.,])\d")

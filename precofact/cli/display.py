@@ -10,7 +10,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from precofact.records import Reason, Row, Span, Verdict
+from precofact.outputs import Reason, Span, Verdict
+from precofact.records import Row
 from precofact.texts.findings import where
 
 if TYPE_CHECKING:  # scikit-learn takes a second to import, and a verdict does not need it

@@ -44,6 +44,10 @@ class Note:
 Block = Heading | Paragraph | Table | Note
 
 
+def unpacks_too_far(limit: int) -> ValueError:
+    return ValueError(f"it unpacks to over {limit // 2**20} MB, which is the limit")
+
+
 def one_line(text: str) -> str:
     return " ".join(text.split())
 

@@ -10,7 +10,7 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from precofact.documents.blocks import Block, Note, Paragraph, Table
+from precofact.documents.blocks import Block, Note, Paragraph, Table, unpacks_too_far
 from precofact.documents.html import read_html
 
 MAX_UNPACKED_BYTES = 2**27  # of XML; a long book has a tenth of that
@@ -27,7 +27,7 @@ def _opened(content: bytes) -> zipfile.ZipFile:
     archive = zipfile.ZipFile(io.BytesIO(content))
     parts = (part for part in archive.infolist() if "/media/" not in part.filename)
     if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
-        raise ValueError(f"it unpacks to over {MAX_UNPACKED_BYTES // 2**20} MB, which is the limit")
+        raise unpacks_too_far(MAX_UNPACKED_BYTES)
     return archive
 
 
@@ -81,6 +81,9 @@ def _tables(lines: Iterable[Iterable[str]], place: str | None) -> Iterator[Block
     rows = {number: cells for number, cells in enumerate(filled, 1) if cells}
     usual = statistics.median_high(map(len, rows.values())) if rows else 0
     for number, cells in list(rows.items()):
+        if _heads_groups(cells, below := rows.get(number + 1, {})):
+            rows[number + 1] = _under_groups(rows.pop(number), below)
+            break
         if len(cells) >= max(2, usual - 1):
             break
         yield Paragraph(": ".join(rows.pop(number).values()), place)
@@ -90,3 +93,18 @@ def _tables(lines: Iterable[Iterable[str]], place: str | None) -> Iterator[Block
         yield Table(table, place, list(rows))
     elif table:
         yield Paragraph("; ".join(table[0]), place)
+
+
+def _heads_groups(upper: dict[int, str], lower: dict[int, str]) -> bool:
+    """Whether they are one header, whose upper cells each stand over several columns."""
+    spreads = any(at + 1 not in upper and {at, at + 1} <= lower.keys() for at in upper)
+    # Groups have the same columns as each other, or leave the first column to the upper row.
+    repeats = max(len(set(lower.values())), len(upper)) <= len(lower) - 2
+    return len(upper) > 1 and spreads and (repeats or min(upper) not in lower)
+
+
+def _under_groups(upper: dict[int, str], lower: dict[int, str]) -> dict[int, str]:
+    def group(column: int) -> str:
+        return upper.get(max((at for at in upper if at <= column), default=-1), "")
+
+    return upper | {at: f"{group(at)} {name}".strip() for at, name in lower.items()}

@@ -3,8 +3,10 @@
 import re
 import statistics
 import threading
+import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
@@ -12,10 +14,12 @@ from typing import Any
 import pypdfium2
 from pypdfium2 import raw
 
-from precofact.documents.blocks import Block, Heading, Note, Paragraph, Table
+from precofact.documents.blocks import Block, Heading, Note, Paragraph, Table, unpacks_too_far
 from precofact.evidence.sentences import split_sentences
 
 MAX_PAGES = 5_000
+MAX_UNPACKED_BYTES = 2**29  # pictures apart; drawings take far more than text
+_DEFLATED = re.compile(rb"(?<!end)stream\r?\n(?=[\x08\x18\x28\x38\x48\x58\x68\x78])")
 _MARGIN = 0.12  # of the page's height, where running headers and footers are
 _COLUMN_GAP = 1.2  # in font sizes; a justified line's spaces stay under it
 _LARGER = 1.12  # than the body's type, for a heading
@@ -39,6 +43,7 @@ class _Line:
 
 
 def read_pdf(content: bytes) -> Iterator[Block]:
+    _check_unpacked_size(content)
     pages, scanned = _read_pages(content)
     if scanned and len(scanned) == sum(bool(lines) or n in scanned for n, lines in pages.items()):
         raise ValueError("it is scanned: its pages are pictures. Run OCR on it first")
@@ -57,6 +62,19 @@ def read_pdf(content: bytes) -> Iterator[Block]:
         for block in _blocks(page, f"page {number}", levels, hyphenated)
     ]
     yield from _across_pages(blocks)
+
+
+def _check_unpacked_size(content: bytes) -> None:
+    """pdfium would hold a whole stream in memory, whatever its size."""
+    room = MAX_UNPACKED_BYTES
+    for stream in _DEFLATED.finditer(content):
+        settings = content[max(0, stream.start() - 1024) : stream.start()].rpartition(b" obj")[2]
+        unpacker, at = zlib.decompressobj(), stream.end()
+        with suppress(zlib.error):  # pdfium judges what is broken
+            while not (b"/Width" in settings or unpacker.eof or at >= len(content)):
+                room -= len(unpacker.decompress(content[at : (at := at + 2**14)]))
+                if room < 0:
+                    raise unpacks_too_far(MAX_UNPACKED_BYTES)
 
 
 def _read_pages(content: bytes) -> tuple[dict[int, list[_Line]], list[int]]:

@@ -9,7 +9,7 @@ import transformers
 from precofact.encoders.encoder import shared_encoder
 from precofact.encoders.tokens import Tokens
 from precofact.errors import PrecofactError
-from precofact.records import LABELS, label_named
+from precofact.labels import LABELS, label_named
 
 
 def label_columns(config: Any) -> list[int] | None:

@@ -11,7 +11,7 @@ from precofact.ensemble.bootstrap import bootstrap_interval
 from precofact.ensemble.calibration import Confidence
 from precofact.evaluation.answers import corpus_bleu, token_f1
 from precofact.evaluation.rows import Joined, ScoredRow
-from precofact.records import LABELS, Label
+from precofact.labels import LABELS, Label
 
 _SIDES = ("claim_answer", "evidence_answer")
 

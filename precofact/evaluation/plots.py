@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from precofact.ensemble.calibration import Confidence
 from precofact.ensemble.selection import Findings
 from precofact.evaluation.rows import Joined
-from precofact.records import LABELS
+from precofact.labels import LABELS
 
 _LENGTH_EDGES = [0, 250, 1000, 4000, 16000]
 _LENGTH_NAMES = ["< 250", "250–1k", "1k–4k", "4k–16k", "> 16k"]

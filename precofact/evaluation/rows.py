@@ -12,7 +12,8 @@ from rapidfuzz import fuzz, utils
 from precofact.errors import PrecofactError
 from precofact.files.cells import as_texts
 from precofact.files.reading import RecordReader
-from precofact.records import LABELS, Answers, AnyId, AnyLabel, Label, Row, label_named
+from precofact.labels import LABELS, Label, label_named
+from precofact.records import Answers, AnyId, AnyLabel, Row
 
 _SAME_CLAIM = 80  # per cent alike; a trip through a spreadsheet may cost a few characters
 _Probability = Annotated[float, Field(ge=0, le=1.001)]

@@ -4,7 +4,8 @@ import random
 from collections.abc import Iterable
 
 from precofact.errors import PrecofactError
-from precofact.records import LABELS, Label, Record, Row
+from precofact.labels import LABELS, Label
+from precofact.records import Record, Row
 
 
 def blind_sample(records: Iterable[Record], per_label: int, seed: int) -> list[Row]:

@@ -15,7 +15,7 @@ from precofact.evidence.selection import (
     merge_passages,
 )
 from precofact.evidence.terms import terms
-from precofact.records import Span
+from precofact.outputs import Span
 
 _BY_WORDS, _BY_RELATED_WORDS = 16, 12  # candidates of each kind, whose meaning is then compared
 _NEW_WORDS_WEIGHT = 1.0  # of the share of the claim's words that a statement adds, beside a cosine

@@ -12,7 +12,7 @@ from precofact.evidence.index import WordIndex
 from precofact.evidence.sentences import cut_at_spaces, split_sentences
 from precofact.evidence.statements import Statement, split_statements
 from precofact.evidence.terms import terms
-from precofact.records import Span
+from precofact.outputs import Span
 
 CountTokens = Callable[[str], int]
 

@@ -8,7 +8,8 @@ from functools import lru_cache
 
 from precofact.errors import PrecofactError
 from precofact.files.cells import as_documents, split_at_bars
-from precofact.records import Row, label_named
+from precofact.labels import label_named
+from precofact.records import Row
 
 # A column with the field's own name is used. Between two of the others, the user must choose.
 USUAL_NAMES = {

@@ -22,7 +22,8 @@ from precofact.files.cells import as_documents, as_texts
 from precofact.files.columns import AmbiguousColumns, Dialect
 from precofact.files.readers import READERS, read_hub_dataset
 from precofact.files.sources import RawRow, Source
-from precofact.records import LABELS, Record, Row, parse_record
+from precofact.labels import LABELS
+from precofact.records import Record, Row, parse_record
 
 T = TypeVar("T")
 INVALID_ROWS = ".invalid.jsonl"

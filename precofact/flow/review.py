@@ -8,7 +8,8 @@ import numpy as np
 from precofact.cases import Case
 from precofact.evidence.language import is_english
 from precofact.evidence.selection import evidence_of, join_passages
-from precofact.records import LABELS, Label, Reason, Span, Status
+from precofact.labels import LABELS, Label
+from precofact.outputs import Reason, Span, Status
 
 _MATTERS = 0.75  # of the claim's words, in a statement that no member read
 

@@ -12,7 +12,7 @@ from precofact.evidence.selection import evidence_of
 from precofact.evidence.terms import terms
 from precofact.index.search import Hit, Index
 from precofact.index.subjects import on_subject
-from precofact.records import Conflict
+from precofact.outputs import Conflict
 
 _DOCUMENTS, _EACH, _PASSAGES = 4, 3, 4
 _SOURCE_TOKENS = 160

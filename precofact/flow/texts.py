@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from precofact.cases import Case, WholeText
 from precofact.flow.verdicts import NO_EVIDENCE, NOTHING_FOUND, with_spans
-from precofact.records import Row, Span
+from precofact.outputs import Span
+from precofact.records import Row
 from precofact.text_records import CheckedClaim, CheckedText, Fault, TextRecord
 from precofact.texts.claims import split_claims
 from precofact.texts.faults import find_faults

@@ -11,7 +11,9 @@ from precofact.cases import Case
 from precofact.evidence.selection import merge_passages
 from precofact.flow.cascade import CASCADE
 from precofact.flow.review import review_reasons
-from precofact.records import LABELS, Record, Row, Span, Verdict, label_named
+from precofact.labels import LABELS, label_named
+from precofact.outputs import Span, Verdict
+from precofact.records import Record, Row
 
 NO_OPINION = [1 / 3] * 3
 NO_EVIDENCE = "there is no evidence to check it against"

@@ -27,15 +27,10 @@ class Manifest(BaseModel):
 
 
 def read_manifest(folder: str) -> Manifest:
-    if not storage.exists(f"{folder}/{MANIFEST}"):
+    if not storage.exists(path := f"{folder}/{MANIFEST}"):
         raise PrecofactError(f"there is no index at {folder}; `precofact index` makes one")
     try:
-        content = storage.read_json(f"{folder}/{MANIFEST}")
-        if (found := content["format_version"]) > FORMAT_VERSION:
-            raise PrecofactError(
-                f"the index {folder} has format version {found}, and this precofact reads up to "
-                f"{FORMAT_VERSION}. Upgrade precofact"
-            )
+        content = storage.read_manifest(path, f"the index {folder}", FORMAT_VERSION)
         manifest = Manifest.model_validate(content)
     except (ValueError, KeyError, TypeError):
         raise damaged(folder, f"{MANIFEST} cannot be read") from None

@@ -20,8 +20,8 @@ from precofact.features.names import NAMES
 from precofact.features.scaling import Scaler
 from precofact.models.coattention import STREAMS, FakeNet
 from precofact.models.inputs import check_budget, read_claim, read_evidence
+from precofact.outputs import Span
 from precofact.recipes import schema
-from precofact.records import Span
 
 WEIGHTS_FILE, SCALER_FILE = "model.safetensors", "scaler.json"
 

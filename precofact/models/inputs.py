@@ -13,8 +13,8 @@ from precofact.evidence.selection import (
     first_characters,
     join_passages,
 )
+from precofact.outputs import Span
 from precofact.recipes import schema
-from precofact.records import Span
 from precofact.values.glosses import with_glosses
 
 CLAIM_SHARE = 0.75  # of the budget; the evidence must have some room too

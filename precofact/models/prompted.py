@@ -5,11 +5,11 @@ from typing import Any
 
 from precofact.cases import Case, Opinion
 from precofact.evidence.selection import join_passages
+from precofact.outputs import Span
 from precofact.prompting.client import Chat, fitting_evidence
 from precofact.prompting.designs import VERDICT_PROMPTS
 from precofact.prompting.replies import parse_verdict
 from precofact.recipes import schema
-from precofact.records import Span
 
 UNPARSED = "the reply could not be parsed"
 

@@ -12,9 +12,9 @@ import openai
 from precofact import storage
 from precofact.errors import PrecofactError
 from precofact.evidence.selection import evidence_of, first_characters
+from precofact.outputs import Span
 from precofact.progress import log
 from precofact.recipes import schema
-from precofact.records import Span
 from precofact.storage import fingerprint
 
 _DATA_NOTICE = (

@@ -2,7 +2,7 @@
 
 import re
 
-from precofact.records import LABELS, Label, label_named
+from precofact.labels import LABELS, Label, label_named
 
 _NAME = r"support(?:s|ed)?|neutral|refute[sd]?"
 _ODDS = re.compile(rf"\b({_NAME})\b[\"*\s]*[:=][\"*\s]*(\d+(?:\.\d+)?)", re.IGNORECASE)

@@ -12,7 +12,8 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, Field
 
 from precofact import records
-from precofact.records import OpenRecord, Record, Verdict
+from precofact.outputs import Verdict
+from precofact.records import OpenRecord, Record
 from precofact.service.guards import RETRY_AFTER, Guards
 from precofact.service.metrics import exposition
 from precofact.service.replica import Plan

@@ -12,7 +12,8 @@ from ray.serve.exceptions import RayServeException
 from ray.serve.handle import DeploymentHandle
 
 from precofact.cases import Case
-from precofact.records import Record, Verdict
+from precofact.outputs import Verdict
+from precofact.records import Record
 from precofact.service import access
 from precofact.service.api import build_api
 from precofact.service.cost import Room

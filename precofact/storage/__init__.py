@@ -180,6 +180,16 @@ def read_json(path: str) -> Any:
         return json.loads(file.read())
 
 
+def read_manifest(path: str, of: str, newest_format: int) -> Any:
+    content = read_json(path)
+    if (found := content["format_version"]) > newest_format:
+        raise PrecofactError(
+            f"{of} has format version {found}, and this precofact reads up to {newest_format}. "
+            "Upgrade precofact"
+        )
+    return content
+
+
 def write_bytes(path: str, content: bytes | pa.Buffer) -> None:
     with replacing(path) as draft:
         retried(draft.write_bytes)(content)

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from precofact.cases import Origin
 from precofact.evidence.selection import evidence_of
 from precofact.evidence.terms import terms
-from precofact.records import Label, Span, Verdict
+from precofact.labels import Label
+from precofact.outputs import Span, Verdict
 from precofact.text_records import Fault
 from precofact.values.comparison import compare_values, find_telling_values
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from precofact.records import Span
+from precofact.outputs import Span
 from precofact.text_records import CheckedClaim, CheckedText
 
 _LEADS = {"conflict": "says", "baseless": "comes closest"}

@@ -12,7 +12,7 @@ from scipy.special import expit, logit
 from precofact import storage
 from precofact.evidence.selection import evidence_of
 from precofact.evidence.terms import terms
-from precofact.records import Label
+from precofact.labels import Label
 from precofact.values.comparison import find_telling_values
 
 WEIGHTS_FILE = f"{storage.SHIPPED}text_score.json"

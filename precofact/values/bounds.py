@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from precofact.records import Status
+from precofact.outputs import Status
 
 _WORDS = {
     "at most": "at most|no more than|not more than|up to",

@@ -2,7 +2,7 @@
 
 import re
 
-from precofact.records import Status
+from precofact.outputs import Status
 from precofact.values.dates import Date, compare_dates, find_dates, years
 from precofact.values.quantities import Quantity, compare_quantities, find_quantities
 

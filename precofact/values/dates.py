@@ -8,7 +8,7 @@ from datetime import date, datetime
 
 from dateutil import parser
 
-from precofact.records import Status
+from precofact.outputs import Status
 from precofact.values.bounds import OF_TIME, Range, bound_named
 
 MONTHS = "january february march april may june july august september october november december"

@@ -9,7 +9,7 @@ import math
 import re
 
 from precofact.evidence.terms import terms
-from precofact.records import Status
+from precofact.outputs import Status
 from precofact.values.comparison import Value, compare_values, find_telling_values, is_time
 from precofact.values.dates import Date
 

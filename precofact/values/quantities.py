@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from text_to_num import text2num
 
-from precofact.records import Status
+from precofact.outputs import Status
 from precofact.values import units
 from precofact.values.bounds import BOUND, OF_TIME, Range, bound_named
 

@@ -12,8 +12,9 @@ from precofact.ensemble.head import Calibration, calibrate
 from precofact.errors import PrecofactError
 from precofact.files.reading import RecordReader
 from precofact.flow.verdicts import NO_OPINION
+from precofact.labels import LABELS
 from precofact.progress import log
-from precofact.records import LABELS, Record
+from precofact.records import Record
 from precofact.storage.shards import write_shards
 from precofact.storage.work import beside, work_folder
 from precofact.workflows.batch import save_skipped

@@ -15,8 +15,9 @@ from precofact.files.reading import RecordReader
 from precofact.flow.stage import load_stages
 from precofact.flow.stages import member_stages
 from precofact.flow.verdicts import NO_OPINION, combined_odds
+from precofact.labels import LABELS
 from precofact.recipes import schema
-from precofact.records import LABELS, SOFT_LABEL, Record, Row
+from precofact.records import SOFT_LABEL, Record, Row
 from precofact.storage.locks import exclusive
 from precofact.storage.shards import Shard, read_shards
 from precofact.storage.spool import Spool

@@ -12,9 +12,10 @@ from precofact import storage
 from precofact.errors import PrecofactError
 from precofact.features.names import NAMES
 from precofact.features.scaling import Scaler
+from precofact.labels import Label
 from precofact.progress import log, progress_bar
 from precofact.recipes import schema
-from precofact.records import Label, Row
+from precofact.records import Row
 from precofact.storage import fingerprint
 from precofact.storage.shards import Shard, identity, read_shards, write_shards
 from precofact.storage.spool import Spool

@@ -8,8 +8,9 @@ from precofact.ensemble.selection import Selection
 from precofact.evaluation.rows import Joined, ScoredRow
 from precofact.flow.review import with_odds
 from precofact.flow.stages import stages_for
+from precofact.labels import LABELS
 from precofact.recipes import schema
-from precofact.records import LABELS, Record, Row
+from precofact.records import Record, Row
 from precofact.storage.shards import Shard, read_shards
 from precofact.workflows.runner import Runner, settings_key
 from precofact.workflows.steps import steps_of

@@ -4,8 +4,8 @@ from precofact.answering.comparison import AnswerPair, plain_status
 from precofact.answering.parts import checkable_parts
 from precofact.answering.questions import QuestionWriter, cloze_question, fluent_question, kind_of
 from precofact.answering.reader import Answer
+from precofact.outputs import Span
 from precofact.recipes.schema import Questions
-from precofact.records import Span
 from precofact.values.comparison import in_full
 
 CLAIM = (

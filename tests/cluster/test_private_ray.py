@@ -12,8 +12,8 @@ import pytest
 import yaml
 
 from precofact.features.names import NAMES
+from precofact.labels import LABELS
 from precofact.recipes import load_recipe
-from precofact.records import LABELS
 from tests.ensemble import simulated
 from tests.servers import BIN, finished, running, still_running, wait_until
 from tests.tiny import EXAMPLES, write_jsonl

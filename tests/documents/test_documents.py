@@ -1,5 +1,6 @@
 import io
 import zipfile
+import zlib
 
 import fpdf
 import openpyxl
@@ -96,6 +97,11 @@ def bomb(path):
     path.write_bytes(content.getvalue())
 
 
+def pdf_bomb(path):
+    stream = b"9 0 obj <</Filter/FlateDecode>> stream\n" + zlib.compress(bytes(2**24))
+    path.write_bytes(b"%PDF-1.4\n" + (stream + b"\nendstream endobj\n") * 33)
+
+
 @pytest.mark.parametrize(
     ("name", "write", "cause"),
     [
@@ -104,6 +110,7 @@ def bomb(path):
         ("a.pdf", lambda path: path.write_bytes(b"%PDF-1.4"), "broken"),
         ("a.docx", lambda path: path.write_bytes(bytes.fromhex("d0cf11e0a1b11ae1")), "locked"),
         ("a.docx", samples.write_excel, "docx"),
+        ("a.pdf", pdf_bomb, "unpacks to over 512 MB"),
         ("a.docx", bomb, "unpacks to over"),
         ("a.xlsx", lambda path: path.write_text("a,b"), "broken"),
         ("a.html", lambda path: path.write_text("<script>draw()</script>"), "empty of text"),
@@ -138,3 +145,19 @@ def test_what_stands_above_a_sheets_header_is_not_taken_for_it():
         ["", "Fare", "Cars", "Berths"],
         [3, 4, 5],
     )
+
+
+@pytest.mark.parametrize(
+    ("above", "header"),
+    [
+        (
+            ",2023,,2024,\nFerry,Cars,Vans,Cars,Vans",
+            "Ferry,2023 Cars,2023 Vans,2024 Cars,2024 Vans",
+        ),
+        ("Ferry,Fare,,Berths,Crew\n,Day,Night,,", "Ferry,Fare Day,Fare Night,Berths,Crew"),
+        ("Ferry,Fare,Cars,Berths,\nSula,4,4,4,new", "Ferry,Fare,Cars,Berths,"),
+    ],
+)
+def test_a_header_of_two_rows_names_each_column(above, header):
+    [table] = read_blocks("a.csv", f"{above}\nOrla,1,2,3,4\nTarn,5,6,7,8".encode(), "utf-8")
+    assert (table.rows[0], table.numbers[-1]) == (header.split(","), 4)

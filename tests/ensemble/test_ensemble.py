@@ -10,8 +10,8 @@ from precofact.ensemble.calibration import REVIEW_EVERYTHING, Confidence, fit_te
 from precofact.ensemble.formulas import Ensemble, Formula, normalise, soften
 from precofact.ensemble.head import Scores, calibrate
 from precofact.ensemble.selection import select_ensemble
+from precofact.labels import LABELS
 from precofact.recipes.schema import Search
-from precofact.records import LABELS
 from tests.ensemble import simulated
 
 MEMBERS = ["finetuned_1", "finetuned_2", "fakenet"]

@@ -9,7 +9,7 @@ from precofact.cases import Case, Opinion
 from precofact.flow.review import review_reasons
 from precofact.flow.stage import by_model
 from precofact.flow.stages import stages_for
-from precofact.records import Aspect, Span
+from precofact.outputs import Aspect, Span
 from tests.tiny import ROOT
 
 

@@ -6,7 +6,8 @@ import pytest
 from precofact import PrecofactError, Verifier
 from precofact.cases import Case, Opinion, Origin
 from precofact.evidence import selection
-from precofact.records import Label, Span, Verdict
+from precofact.labels import Label
+from precofact.outputs import Span, Verdict
 from precofact.texts.citations import find_miscited
 from precofact.texts.faults import find_faults
 from precofact.texts.score import claim_score

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from precofact.evidence.sentences import split_sentences
-from precofact.records import Label, Record
+from precofact.labels import Label
+from precofact.records import Record
 from precofact.values.comparison import find_telling_values
 
 SUPPORT, NEUTRAL, REFUTE = Label.SUPPORT, Label.NEUTRAL, Label.REFUTE

@@ -11,9 +11,10 @@ from precofact.cases import Case
 from precofact.encoders.adapters import Adapter, apply_adapter, read_adapter
 from precofact.encoders.nli import label_columns
 from precofact.encoders.tokens import tokenizer_for
+from precofact.labels import LABELS, Label
 from precofact.models.inputs import build_input, check_budget
 from precofact.recipes import schema
-from precofact.records import LABELS, Label, Record, Row
+from precofact.records import Record, Row
 from precofact.training.job import Example
 from precofact.training.tasks import common
 

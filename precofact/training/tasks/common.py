@@ -10,7 +10,8 @@ import torch
 from precofact.encoders.encoder import load_model
 from precofact.encoders.tokens import Tokenizer, Tokens
 from precofact.errors import PrecofactError
-from precofact.records import LABELS, Label, Record
+from precofact.labels import LABELS, Label
+from precofact.records import Record
 from precofact.training.job import Example, Metrics, Task
 
 

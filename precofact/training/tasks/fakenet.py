@@ -12,9 +12,10 @@ import torch
 from precofact.cases import Case
 from precofact.features.names import NAMES
 from precofact.features.scaling import Scaler
+from precofact.labels import Label
 from precofact.models import fakenet
 from precofact.recipes import schema
-from precofact.records import Label, Record, Row
+from precofact.records import Record, Row
 from precofact.training.job import Example
 from precofact.training.tasks.common import LabelTask
 

@@ -15,8 +15,9 @@ from precofact.answering.spans import Window, best_span, make_windows, passages_
 from precofact.encoders.tokens import tokenizer_for
 from precofact.evaluation.answers import corpus_bleu, token_f1
 from precofact.evidence.selection import evidence_of, merge_passages
+from precofact.outputs import Span
 from precofact.recipes import schema
-from precofact.records import Record, Row, Span
+from precofact.records import Record, Row
 from precofact.training.job import Example, Metrics, Task
 from precofact.training.tasks import common
 
