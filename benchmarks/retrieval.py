@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from common import DATA, evenly, report, run, timed
+from common import DATA, report, run, timed
 
 from precofact import Verifier, storage
 from precofact.cases import Provenance
@@ -76,8 +76,8 @@ def _build(name, index, *options):
     report(name, ndcg=score, build_seconds=built, one_more_file_seconds=added)
 
 
-def verdicts(count=100):
-    rows, verifier = evenly(claims, count), Verifier.load(answers=False, index=INDEX)
+def verdicts():
+    rows, verifier = claims, Verifier.load(answers=False, index=INDEX)
     for name, given in (("the index", False), ("cited abstracts", True)):
         found = verifier.verify_many(
             {"claim": row["claim"], "evidence": [abstracts[n] for n in row["cited_ids"]] * given}
@@ -89,7 +89,7 @@ def verdicts(count=100):
         report(name, accuracy=right.mean(), cleared=cleared.mean(), cleared_error=error)
 
 
-def _synthetic(count, rng):
+def synthetic(count, rng):
     """Runs of SciFact's words, with vectors scattered about its passages' own."""
     entry = entry_of(Passage("", Provenance("a")), "synthetic")
     words = entry_of(Passage(" ".join(abstracts.values()), Provenance("a")), "")["words"].split()
@@ -119,7 +119,7 @@ def _search(path):
 def scale():
     encoder = Index(str(INDEX)).manifest.encoder
     for count in (100_000, 1_000_000):
-        path, entries = str(folder / str(count)), _synthetic(count, np.random.default_rng(0))
+        path, entries = str(folder / str(count)), synthetic(count, np.random.default_rng(0))
         with timed() as clock:
             write_generation(path, None, Change({}, [], entries, count), encoder)
         report(f"{count} passages", write_seconds=clock.seconds)

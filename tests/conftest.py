@@ -20,6 +20,9 @@ os.environ.update(
 )
 os.environ.pop("PRECOFACT_API_KEY", None)
 os.environ["OMP_WAIT_POLICY"] = "PASSIVE"  # the processes that tests start share few cores
+os.environ["PYTHONPATH"] = os.pathsep.join(
+    filter(None, [str(Path(__file__).with_name("site")), os.environ.get("PYTHONPATH")])
+)
 pytest_plugins = ["tests.servers"]
 
 

@@ -6,9 +6,12 @@ import string
 import tracemalloc
 from pathlib import Path
 
+import pytest
 import torch
 import transformers as hf
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+
+from precofact import storage
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"
@@ -28,6 +31,14 @@ def read_jsonl(path):
 def write_jsonl(path, rows):
     Path(path).write_text("".join(json.dumps(row) + "\n" for row in rows))
     return str(path)
+
+
+def assert_same_verdicts(path, expected):
+    with storage.open_file(path) as file:
+        rows = [json.loads(line) for line in file.read().splitlines()]
+    assert rows == [
+        v.to_row() | {"probabilities": pytest.approx(v.probabilities, abs=1e-4)} for v in expected
+    ]
 
 
 def tokenizer():

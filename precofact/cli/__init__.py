@@ -1,5 +1,7 @@
 """The command line. Commands import what they need when they run, so `--help` is quick."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -49,9 +51,8 @@ class _BesideProgressBars(logging.Handler):
 
 def main(arguments: Sequence[str] | None = None) -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    if isinstance(
-        sys.stdout, io.TextIOWrapper
-    ):  # a pipe's own encoding may lack the text's letters
+    atexit.register(gc.freeze)  # a last collection would take seconds, and free nothing of use
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe's own encoding may lack some letters
         sys.stdout.reconfigure(encoding="utf-8")
     log = logging.getLogger("precofact")
     log.handlers, log.propagate = [_BesideProgressBars()], False

@@ -13,6 +13,7 @@ from ray.util.queue import Empty, Queue
 
 from precofact import storage
 from precofact.cluster.capacity import Workers, worker_environment
+from precofact.collector import collector_paused
 from precofact.errors import PrecofactError
 from precofact.progress import log
 from precofact.training.job import Event, TrainingJob
@@ -21,9 +22,10 @@ RESTARTS = 3
 
 
 def _work(config: dict[str, Any]) -> None:
-    from precofact.encoders.devices import take_resources
-    from precofact.training.engine import failing_together
-    from precofact.training.loop import fit
+    with collector_paused():
+        from precofact.encoders.devices import take_resources
+        from precofact.training.engine import failing_together
+        from precofact.training.loop import fit
 
     events: Queue = config["events"]
     job: TrainingJob = pickle.loads(config["job"])

@@ -82,11 +82,13 @@ def _weighed(case: Case, excerpts: list[Excerpt], odds: list[np.ndarray]) -> Cas
         return [n for n, m in enumerate(case.matches) if odds[n][label] >= _CERTAINTY[m.near_best]]
 
     on_it = [number for number, match in enumerate(case.matches) if match.on_subject]
-    close = [number for number in on_it if case.matches[number].near_best] or on_it[:1]
+    best = [number for number, match in enumerate(case.matches) if match.near_best]
+    close = [number for number in best if number in on_it] or on_it[:1]
     supporting = sure_of(0)
     # One that is behind the best may dispute a supported claim, but does not refute it alone.
     refuting = [number for number in sure_of(-1) if number in (on_it if supporting else close)]
-    kept = supporting[:1] + refuting[:1] or close[:_READ_TOGETHER]
+    undecided = [number for number in best if number in on_it or odds[number].argmax() == 0]
+    kept = supporting[:1] + refuting[:1] or undecided[:_READ_TOGETHER]
     conflict = None
     if supporting and refuting:
         one, other = (

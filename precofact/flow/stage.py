@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from precofact.cases import Case
+from precofact.collector import collector_paused
 
 Advance = Callable[[Sequence[Case]], list[Case]]
 
@@ -57,7 +58,8 @@ class RunningStage:
 
     @cached_property
     def _advance(self) -> Advance:
-        return self._stage.load()
+        with collector_paused():
+            return self._stage.load()
 
     def __call__(self, cases: Sequence[Case]) -> list[Case]:
         needed = self._stage.needed

@@ -1,7 +1,10 @@
 """A row of bytes for each passage, and for many of them, faiss's cells to find the near ones."""
 
 import math
-from collections.abc import Iterator
+import threading
+import weakref
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +13,8 @@ import numpy as np
 from precofact.index.layout import CELLS, VECTORS
 
 FEWEST_FOR_CELLS = 20_000  # fewer are all compared, which is exact and as quick
-_PROBED_CELLS = 48
+_PROBED_CELLS = 64
+_ROUGH_FOR_EACH = 4  # cells hold a bit for each dimension, so their best are compared again
 _TRAINING_ROWS_A_CELL = 40
 _CHUNK_ROWS = 2**15
 
@@ -24,6 +28,24 @@ def _unit(rows: np.ndarray) -> np.ndarray:
     return floats / np.maximum(np.linalg.norm(floats, axis=1, keepdims=True), 1)
 
 
+def _times(rows: np.ndarray, query: np.ndarray) -> np.ndarray:
+    """Not by BLAS, whose threads would spin on beside the encoder's."""
+    return np.einsum("ij,j", rows, query)
+
+
+@contextmanager
+def _one_faiss_thread() -> Iterator[None]:
+    """For the same reason."""
+    import faiss
+
+    threads = faiss.omp_get_max_threads()
+    faiss.omp_set_num_threads(1)
+    try:
+        yield
+    finally:
+        faiss.omp_set_num_threads(threads)
+
+
 class Vectors:
     def __init__(self, folder: Path) -> None:
         self.rows = np.load(folder / VECTORS, mmap_mode="r")  # one of zeros is free
@@ -31,18 +53,32 @@ class Vectors:
         if (folder / CELLS).exists():
             import faiss
 
-            self._cells = faiss.read_index(str(folder / CELLS), faiss.IO_FLAG_MMAP_IFC)
+            self._cells = faiss.read_index(str(folder / CELLS))
             self._cells.nprobe = _PROBED_CELLS
+            self._file, self._reading = (folder / VECTORS).open("rb", 0), threading.Lock()
+            weakref.finalize(self, self._file.close)
         else:
             self._all = _unit(self.rows)
 
-    def cosines(self, query: np.ndarray, ids: list[int]) -> np.ndarray:
-        return _unit(self.rows[ids]) @ query
+    def cosines(self, query: np.ndarray, ids: Sequence[int]) -> np.ndarray:
+        return _times(self._all[ids] if self._cells is None else _unit(self._read(ids)), query)
+
+    def _read(self, ids: Sequence[int]) -> np.ndarray:
+        """Not through the map, which would keep a hundred neighbours of each row in memory."""
+        rows = np.empty((len(ids), self.rows.shape[1]), np.int8)
+        with self._reading:
+            for at, row in zip(ids, rows, strict=True):
+                self._file.seek(self.rows.offset + at * len(row))
+                self._file.readinto(row)
+        return rows
 
     def nearest(self, query: np.ndarray, count: int) -> list[int]:
         if self._cells is None:
-            return np.argsort(-(self._all @ query), kind="stable")[:count].tolist()
-        return [int(at) for at in self._cells.search(query[None], count)[1][0] if at >= 0]
+            return np.argsort(-_times(self._all, query), kind="stable")[:count].tolist()
+        with _one_faiss_thread():
+            rough = self._cells.search(query[None], _ROUGH_FOR_EACH * count)[1][0]
+        rough = rough[rough >= 0]
+        return rough[np.argsort(-self.cosines(query, rough), kind="stable")[:count]].tolist()
 
 
 class VectorWriter:
@@ -84,9 +120,9 @@ class VectorWriter:
             cells.remove_ids(np.array(self._removed, np.int64))
         # Cells drawn for far fewer passages, or for others, would be crowded.
         if cells is None or 2 * cells.nlist < wanted or 2 * self._adding > len(used):
-            cells = faiss.index_factory(
-                rows.shape[1], f"IVF{wanted},SQ4", faiss.METRIC_INNER_PRODUCT
-            )
+            width = rows.shape[1]
+            kind = f"IVF{wanted},PQ{width // math.gcd(width, 4)}x4fs"
+            cells = faiss.index_factory(width, kind, faiss.METRIC_INNER_PRODUCT)
             sample = np.random.default_rng(0).permutation(used)[: wanted * _TRAINING_ROWS_A_CELL]
             cells.train(_unit(rows[np.sort(sample)]))
             new = used

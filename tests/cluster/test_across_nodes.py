@@ -10,7 +10,7 @@ from precofact import Verifier, storage
 from precofact.files.reading import RecordReader
 from precofact.files.writing import write_rows
 from tests.servers import finished, free_port, kill_tree, running, wait_until
-from tests.tiny import EXAMPLES, read_jsonl
+from tests.tiny import EXAMPLES, assert_same_verdicts, read_jsonl
 
 pytestmark = pytest.mark.slow
 
@@ -20,32 +20,8 @@ def workers(cluster):
     return [cluster.add_node(), cluster.add_node()]
 
 
-def assert_same_verdicts(path, expected):
-    with storage.open_file(path) as file:
-        rows = [json.loads(line) for line in file.read().splitlines()]
-    assert rows == [
-        v.to_row() | {"probabilities": pytest.approx(v.probabilities, abs=1e-4)} for v in expected
-    ]
-
-
 def test_the_cluster_wants_its_token(cluster):
     assert requests.get(f"{cluster.dashboard}/api/jobs/").status_code == 401
-
-
-def test_a_verify_job_equals_a_local_run(cluster, workers, recipe_file, bucket):
-    job = cluster.submit(
-        "jobs/verify.py",
-        "examples/train.jsonl",
-        "-o",
-        f"{bucket}/out.jsonl",
-        "--model",
-        recipe_file,
-    )
-    assert "succeeded" in finished("ray", *job, env=cluster.env)
-    assert_same_verdicts(
-        f"{bucket}/out.jsonl",
-        Verifier.load(recipe_file).verify_many(read_jsonl(EXAMPLES / "train.jsonl")),
-    )
 
 
 def test_a_job_that_can_never_run_fails_with_its_cause_last(cluster, workers, recipe_file, bucket):

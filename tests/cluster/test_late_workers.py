@@ -7,8 +7,10 @@ import pytest
 import requests
 import yaml
 
+from precofact import Verifier
+from precofact.recipes import load_recipe
 from tests.servers import finished, free_port, running, wait_until
-from tests.tiny import EXAMPLES, read_jsonl
+from tests.tiny import EXAMPLES, assert_same_verdicts, read_jsonl
 
 pytestmark = pytest.mark.slow
 DATA = ["--train", EXAMPLES / "validation.jsonl", "--validation", EXAMPLES / "claims.jsonl"]
@@ -44,11 +46,12 @@ def test_the_wait_has_a_limit(cluster, recipe_file, tmp_path):
     assert "waited 2 s for 1 worker(s) with 3 CPU(s)" in said.splitlines()[-1]
 
 
-def test_verify(cluster, late_worker, recipe_file, tmp_path):
-    job = ["jobs/verify.py", "examples/claims.jsonl", "-o", tmp_path / "out.jsonl"]
+def test_a_verify_job_equals_a_local_run(cluster, late_worker, recipe_file, bucket):
+    job = ["jobs/verify.py", "examples/train.jsonl", "-o", f"{bucket}/out.jsonl"]
     with late_worker("ray", *cluster.submit(*job, "--model", recipe_file)) as client:
         assert client.wait(300) == 0
-    assert len(read_jsonl(tmp_path / "out.jsonl")) == 12
+    expected = Verifier.load(recipe_file).verify_many(read_jsonl(EXAMPLES / "train.jsonl"))
+    assert_same_verdicts(f"{bucket}/out.jsonl", expected)
 
 
 def test_train(late_worker, recipe_file, tmp_path):
@@ -58,13 +61,18 @@ def test_train(late_worker, recipe_file, tmp_path):
     assert (tmp_path / "out/manifest.json").exists()
 
 
-def test_sweep(late_worker, recipe_file, tmp_path):
-    space = tmp_path / "space.yaml"
-    space.write_text(yaml.safe_dump({"member": "text", "choices": {"training.epochs": [1]}}))
+def test_a_sweep_ranks_its_trials_and_outlives_a_failed_one(late_worker, recipe_file, tmp_path):
+    space, rates = tmp_path / "space.yaml", {"training.learning_rate": [1e30, 1e-3, 1e-4]}
+    space.write_text(yaml.safe_dump({"member": "text", "choices": rates}))
     job = ["tune/sweep.py", "--recipe", recipe_file, "--space", space, *DATA, "-o", tmp_path]
     with late_worker("python", *job) as driver:
-        assert driver.wait(300) == 0
-    assert json.loads((tmp_path / "trials.json").read_text())[0]["outcome"] == "finished"
+        assert driver.wait(600) == 0
+    best, second, failed = json.loads((tmp_path / "trials.json").read_text())
+    assert best["score"] >= second["score"]
+    assert failed["outcome"].startswith("failed: the loss became")
+    assert "failed: the loss" in (tmp_path / "log").read_text()
+    chosen = load_recipe(f"{tmp_path}/best.yaml").training.learning_rate
+    assert chosen == best["point"]["training.learning_rate"]
 
 
 def test_serve(cluster, late_worker, recipe_file):

@@ -105,7 +105,7 @@ def test_files_that_cannot_be_read_are_all_named(build, search, sources, tmp_pat
 
 def test_a_corpus_in_cells_and_rows_of_queries(cli, build, tmp_path, rows, monkeypatch):
     monkeypatch.setattr(vectors, "FEWEST_FOR_CELLS", 10)
-    texts = list(dict.fromkeys(row["evidence"] for row in rows))
+    texts = list(dict.fromkeys(row[key] for row in rows for key in ("evidence", "claim")))
     for part in (texts[:-2], texts[1:]):
         build(write_jsonl(tmp_path / "c.jsonl", [{"_id": t[:60], "text": t} for t in part]))
     index = Index(str(tmp_path / "index"))

@@ -142,6 +142,16 @@ def test_a_draft_against_files_and_then_a_correction(page, sources, tmp_path):
     assert (row.claim[-8:], row.label) == ("in 1987.", "Neutral") and "1991" in row.documents[0]
 
 
+def test_a_dropped_file_becomes_a_source(page):
+    page.evaluate("""() => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File(["<p>Zoë won.</p>"], "cup.html"));
+        const drop = new Event("drop", {bubbles: true, cancelable: true});
+        document.querySelector("#source-1").dispatchEvent(Object.assign(drop, {dataTransfer}));
+    }""")
+    expect(page.locator("#sources")).to_contain_text("cup.html")
+
+
 def test_with_no_sources_the_index_is_searched(page):
     page.fill("#text", "The Harwick bridge opened to traffic in 1987. Xerxes sang.")
     page.click("#submit")
