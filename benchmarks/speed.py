@@ -84,7 +84,7 @@ def ours(verifier, records):
     ]
 
 
-def compare(systems, sample):
+def compare(systems, sample, answers=True):
     """They take turns, so that a slow minute slows them all. Quality is against the winner's."""
     seconds, found = Counter(), defaultdict(list)
     for name, system in systems.items():  # ours load their models, and pack their weights
@@ -98,16 +98,16 @@ def compare(systems, sample):
     for name, pairs in found.items():
         theirs = (
             (given, gold)
-            for r, (_, answers) in pairs
+            for r, (_, both) in pairs
             for side, golds in enumerate((r.claim_answer, r.evidence_answer))
-            for given, gold in zip(answers[side::2], golds, strict=True)
+            for given, gold in zip(both[side::2], golds, strict=True)
         )
         report(
             name,
             seconds_a_record=seconds[name] / len(sample),
             times_the_first=next(iter(seconds.values())) / seconds[name],
             labels=fmean(record.label == label for record, (label, _) in pairs),
-            answer_f1=fmean(token_f1(*pair) for pair in theirs),
+            **({"answer_f1": fmean(token_f1(*pair) for pair in theirs)} if answers else {}),
         )
 
 
@@ -136,7 +136,7 @@ def whole():
 
 def verdicts():
     systems = {"default": precofact(answers=False), "fast": precofact(answers=False, fast=True)}
-    compare(systems, factify_sample(40))
+    compare(systems, factify_sample(40), answers=False)
 
 
 def start():

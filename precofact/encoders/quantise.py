@@ -12,43 +12,32 @@ from torch import Tensor, nn
 
 from precofact.encoders.linear import PackedLinear, linear_layers
 
-# The feed-forward block's way back down reads a few activations that are hundreds of times the
-# rest, and rounding to 8 bits erases the rest. Heads are too small to be worth any error.
-_NEEDS_FLOAT = re.compile(r"(?<!attention)\.output\.dense$|\.wo$|^(classifier|pooler|qa_outputs)")
+_DOWN = re.compile(r"(?<!attention)\.output\.dense$|\.wo$")  # the feed-forward block's way back
+_HEAD = re.compile(r"^(classifier|pooler|qa_outputs)")  # too small to be worth any error
+# Of the 256 levels, the one that means zero. Hardly anything that a GELU gives is under it.
+_ZERO, _ZERO_AFTER_GELU = 128, 16
 
 
 class Int8Linear(nn.Module):
-    def __init__(self, linear: nn.Linear, largest_weight: int) -> None:
+    def __init__(self, linear: nn.Linear, largest_weight: int, zero: int) -> None:
         super().__init__()
-        rounded, scale = _to_int8(linear.weight.detach(), largest_weight)
+        weight = linear.weight.detach()
+        self.scale = weight.abs().amax(1).clamp_min_(1e-12) / largest_weight
+        rounded = (weight / self.scale[:, None]).round_().to(torch.int8)
         self.weight = torch.ops.onednn.qlinear_prepack(rounded, None)
-        self.scale, self.zero = scale.flatten(), torch.zeros(len(scale), dtype=torch.long)
+        self.weight_zero, self.zero = torch.zeros(len(weight), dtype=torch.long), zero
         self.bias = torch.zeros(()) if linear.bias is None else linear.bias.detach()
 
     def forward(self, x: Tensor) -> Tensor:
-        rounded, scale = _to_int8(x.reshape(-1, x.shape[-1]))
-        unsigned = rounded.view(torch.uint8).bitwise_xor_(128)  # the kernel's own input type
+        rows, zero = x.reshape(-1, x.shape[-1]), self.zero
+        steps = rows.amax(1, keepdim=True) / (255 - zero), rows.amin(1, keepdim=True) / -zero
+        step = torch.maximum(*steps).clamp_min_(1e-12)
+        levels = torch.addcdiv(torch.tensor(zero + 0.5), rows, step).to(torch.uint8)
+        weight, output = (self.weight, self.scale, self.weight_zero, None), (1.0, 0, x.dtype)
         product = torch.ops.onednn.qlinear_pointwise(
-            unsigned,
-            1.0,
-            128,
-            self.weight,
-            self.scale,
-            self.zero,
-            None,
-            1.0,
-            0,
-            x.dtype,
-            "none",
-            [],
-            "",
+            levels, 1.0, zero, *weight, *output, "none", [], ""
         )
-        return torch.addcmul(self.bias, product, scale, out=product).unflatten(0, x.shape[:-1])
-
-
-def _to_int8(rows: Tensor, largest: int = 127) -> tuple[Tensor, Tensor]:
-    scale = rows.abs().amax(1, keepdim=True).clamp_min_(1e-12) / largest
-    return (rows / scale).round_().to(torch.int8), scale
+        return torch.addcmul(self.bias, product, step, out=product).unflatten(0, x.shape[:-1])
 
 
 def quantise_linears(model: nn.Module) -> None:
@@ -57,9 +46,14 @@ def quantise_linears(model: nn.Module) -> None:
     has_vnni = _has("vnni", torch.cpu._is_vnni_supported())
     largest_weight, fewest_weights = (127, 0) if has_vnni else (63, 2**18)
     has_bf16 = _has("bf16", torch.cpu._is_avx512_bf16_supported())
+    # On the way down, most models have a few activations so large that 8 bits erase the rest.
+    is_roberta = getattr(getattr(model, "config", None), "model_type", None) == "roberta"
     for name, linear in linear_layers(model).items():
-        if not _NEEDS_FLOAT.search(name) and linear.weight.numel() >= fewest_weights:
-            model.set_submodule(name, Int8Linear(linear, largest_weight))
+        is_down = bool(_DOWN.search(name))
+        needs_float = _HEAD.search(name) or (is_down and not is_roberta)
+        if not needs_float and linear.weight.numel() >= fewest_weights:
+            zero = _ZERO_AFTER_GELU if is_down else _ZERO
+            model.set_submodule(name, Int8Linear(linear, largest_weight, zero))
         elif has_bf16 and linear.out_features > 3:
             model.set_submodule(name, PackedLinear(linear, torch.bfloat16))
 

@@ -1,6 +1,8 @@
 import pytest
+import torch
 
 from precofact.encoders.linear import has_onednn
+from precofact.encoders.quantise import Int8Linear
 from tests.servers import finished
 
 # In a process of its own, as oneDNN reads its settings once.
@@ -40,3 +42,13 @@ print((model(x) - expected).abs().max().item() if type(model[0]) is Int8Linear e
 @pytest.mark.skipif(not has_onednn(), reason="needs oneDNN")
 def test_int8_does_not_overflow_on_avx2():
     assert float(finished("python", "-c", LARGEST_ERROR, env={"ONEDNN_MAX_CPU_ISA": "AVX2"})) < 0.1
+
+
+@pytest.mark.skipif(not has_onednn(), reason="needs oneDNN")
+@pytest.mark.parametrize("zero", [16, 128])
+def test_int8_is_close_whatever_a_rows_sign_and_size(zero):
+    torch.manual_seed(0)
+    linear, plain = torch.nn.Linear(64, 8, bias=False).requires_grad_(False), torch.randn(64)
+    rows = torch.stack([plain, 1e4 * plain.abs(), -1e-3 * plain.abs(), 0 * plain])
+    errors = (Int8Linear(linear, 63, zero)(rows) - linear(rows)).abs().amax(1)
+    assert (errors <= 0.05 * rows.abs().amax(1)).all()
