@@ -35,7 +35,7 @@ _FRAMING = re.compile(
 )
 _PLEASANTRY = re.compile(
     rf"(?:(?:{_GREETING}|dear|good (?:morning|afternoon|evening))"
-    r"(?: there| thing|(?-i: [A-Z]\w+){{1,2}})?"
+    r"(?: there| thing|(?-i: [A-Z]\w+){1,2})?"
     r"|(?:that(?: is|['’]s) an? |what an? )?(?:great|good|excellent|interesting) question"
     r"|(?:many )?thank(?:s| you)(?: (?:so|very) much)?(?: again| for [^,\d]{1,50})?"
     r"|you(?: are|['’]re) welcome|no problem|good luck|enjoy(?: your \w+)?|have an? \w+ \w+"

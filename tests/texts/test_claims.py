@@ -75,6 +75,7 @@ def test_a_short_answer_is_read_with_its_question(prompt, answer, expected):
     ("text", "reason"),
     [
         ("Good morning!", "pleasantry"),
+        ("Hello Maria Okafor!", "pleasantry"),
         ("I hope this helps.", "pleasantry"),
         ("Shall I go on?", "question"),
         ("### Costs", "heading"),
