@@ -41,6 +41,8 @@ class Provenance:
 
 @dataclass(frozen=True)
 class Match:
+    """How a passage that an index found fits the claim."""
+
     near_best: bool
     on_subject: bool
 

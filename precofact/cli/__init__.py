@@ -12,7 +12,7 @@ from typing import Any
 
 import typer
 
-from precofact.cli import checking, data, doctor, evaluating, indexing, serving, training
+from precofact.cli import checking, data, doctor, evaluating, indexing, serving, training, tuning
 from precofact.errors import PrecofactError
 
 _PLAIN: dict[str, Any] = {"no_args_is_help": True, "rich_markup_mode": None}
@@ -37,8 +37,8 @@ app.command()(training.distill)
 app.command()(training.run)
 app.command()(serving.serve)
 app.command()(doctor.doctor)
-tune.command()(training.ensemble)
-tune.command()(training.sweep)
+tune.command()(tuning.ensemble)
+tune.command()(tuning.sweep)
 app.add_typer(tune, name="tune")
 
 

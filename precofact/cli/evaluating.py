@@ -25,7 +25,7 @@ def evaluate(
     encoding: o.Encoding = o.UTF8,
 ) -> None:
     """Score verdicts, or checked texts, against gold rows, joined by id."""
-    from precofact.cli.display import show_details, show_systems, show_text_scores
+    from precofact.cli.scores import show_details, show_systems, show_text_scores
     from precofact.evaluation.metrics import JointSettings, score
     from precofact.evaluation.rows import Joined, join, read_by_id
     from precofact.evaluation.texts import holds_checked_texts, read_texts, score_texts

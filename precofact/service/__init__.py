@@ -1,1 +1,1 @@
-"""The Ray Serve application: an HTTP ingress in front of the reader and each member."""
+"""The Ray Serve application: an HTTP ingress in front of a deployment for each model."""

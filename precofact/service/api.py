@@ -16,7 +16,7 @@ from precofact.outputs import Verdict
 from precofact.records import OpenRecord, Record
 from precofact.service.guards import RETRY_AFTER, Guards
 from precofact.service.metrics import exposition
-from precofact.service.replica import Plan
+from precofact.service.plan import Plan
 from precofact.service.settings import MAX_BATCH_RECORDS, MAX_BODY_BYTES, ServiceSettings
 from precofact.service.uploads import ReadDocument, Uploads
 from precofact.text_records import MAX_TEXT_CHARACTERS, CheckedText

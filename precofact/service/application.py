@@ -10,7 +10,8 @@ from precofact.cluster.capacity import Capacity, Workers, worker_environment
 from precofact.errors import PrecofactError, describe
 from precofact.service import access
 from precofact.service.ingress import Ingress
-from precofact.service.replica import Plan, Replica
+from precofact.service.plan import Plan
+from precofact.service.replica import Replica
 from precofact.service.settings import ServiceSettings
 
 _ROLLOUT = {"max_surge_percent": 100}  # old replicas serve until their replacements are ready

@@ -18,7 +18,8 @@ from precofact.service import access
 from precofact.service.api import build_api
 from precofact.service.cost import Room
 from precofact.service.guards import RETRY_AFTER
-from precofact.service.replica import Failure, Plan, Step, Work
+from precofact.service.plan import Plan
+from precofact.service.replica import Failure, Step, Work
 from precofact.service.settings import ServiceSettings
 from precofact.text_records import CheckedText, TextRecord
 

@@ -11,7 +11,7 @@ from precofact.errors import PrecofactError
 from precofact.progress import log
 from precofact.service import access
 from precofact.service.application import build
-from precofact.service.replica import Plan
+from precofact.service.plan import Plan
 from precofact.service.settings import ServiceSettings
 
 NAME = "precofact"

@@ -5,69 +5,23 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Hashable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 from ray import serve
 from ray.serve import metrics
 
-from precofact import storage
-from precofact.bundle import Bundle, open_bundle
 from precofact.cases import Case
 from precofact.errors import PrecofactError
-from precofact.flow.stage import Advance, Stage, by_model, load_stages
-from precofact.flow.stages import stages_for
-from precofact.index.layout import read_manifest
+from precofact.flow.stage import Advance, load_stages
 from precofact.service.cost import BATCH_TOKENS, estimated_tokens
-from precofact.service.settings import ServiceSettings
+from precofact.service.plan import Plan
 
 _LEAST_PRIORITY = 19  # Ray's workers run at 15, so this gets three tenths of a core that both want
 # A model's thread gives up the interpreter at every operation. Beside a thread that is indexing,
 # it would wait Python's usual 5 ms each time to get it back.
 _SWITCH_SECONDS = 0.0002
-
-
-@dataclass(frozen=True)
-class Plan:
-    """What the service runs. It comes with each call, so that a rollout never mixes two bundles."""
-
-    bundle: Bundle
-    answers: bool
-    fast: bool
-    index: str | None
-    generation: str | None  # of the index, so that deploying again takes up a rebuilt one
-
-    @classmethod
-    def of(cls, settings: ServiceSettings) -> "Plan":
-        bundle, index = open_bundle(settings.model, settings.overrides), settings.index
-        generation = read_manifest(index := storage.absolute(index)).generation if index else None
-        return cls(bundle, settings.answers, settings.fast, index, generation)
-
-    def __hash__(self) -> int:
-        return hash(self.bundle.recipe.model_dump_json())
-
-    def _groups(self, texts: bool) -> dict[str, list[Stage]]:
-        options: dict[str, Any] = {"answers": self.answers, "fast": self.fast, "index": self.index}
-        return by_model(stages_for(self.bundle, texts=texts, **options))
-
-    def _holders(self) -> dict[Hashable, str]:
-        return {_model_of(stages): name for name, stages in self._groups(texts=False).items()}
-
-    def deployments(self) -> list[str]:
-        """One for each model."""
-        return list(self._holders().values())
-
-    def route(self, texts: bool) -> list[tuple[str, list[Stage]]]:
-        """Each step's deployment and stages."""
-        holders = self._holders()
-        return [(holders[_model_of(stages)], stages) for stages in self._groups(texts).values()]
-
-
-def _model_of(stages: list[Stage]) -> Hashable:
-    return next(stage.model for stage in stages if stage.model)
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from precofact.workflows.batch import save_skipped
 from precofact.workflows.card import model_card
 from precofact.workflows.ensembling import Searcher, tune_ensemble
 from precofact.workflows.fitting import Trainer
-from precofact.workflows.predicting import member_rows, out_of_fold_rows, pair_up, predict
+from precofact.workflows.predicting import by_position, member_rows, out_of_fold_rows, predict
 from precofact.workflows.runner import Runner
 from precofact.workflows.splits import Data
 from precofact.workflows.training import check_trainable, prepare, store, with_usable_reader
@@ -71,7 +71,7 @@ def run_pipeline(
         if test_shards:
             verdicts = verify_shards(runner, test_shards, bundle, f"{trainer.work}/verdicts")
             write_rows(read_shards(verdicts), f"{output}/test.jsonl")
-            tested = pair_up(map(parse_record, read_shards(test_shards)), read_shards(verdicts))
+            tested = by_position(map(parse_record, read_shards(test_shards)), read_shards(verdicts))
             systems |= {TESTED: tested} if tested.pairs else {}
         scores = {name: score(joined, JointSettings()) for name, joined in systems.items()}
         _report(f"{output}/report.html", trainer, systems, scores, ensemble)
@@ -120,11 +120,11 @@ def _choose(
     for name in recipe.members:
         rows = member_rows(predicted, name)
         write_rows(rows, f"{output}/validation/{name}.jsonl")
-        systems[name] = pair_up(gold, rows)
+        systems[name] = by_position(gold, rows)
     selection = tune_ensemble(searcher, systems, recipe.ensemble, recipe.seed, trainer.work)
     storage.write_json(f"{output}/ensemble.json", selection.ensemble.model_dump(mode="json"))
     verdicts = out_of_fold_rows(selection, predicted, recipe)
-    return selection.ensemble, systems | {BUNDLE: pair_up(gold, verdicts)}
+    return selection.ensemble, systems | {BUNDLE: by_position(gold, verdicts)}
 
 
 def _report(

@@ -61,8 +61,8 @@ def out_of_fold_rows(
     return rows
 
 
-def pair_up(gold: Iterable[Record], predicted: Iterable[Row]) -> Joined:
-    """By position, so that ids need not be unique. Rows with no gold label are left out."""
+def by_position(gold: Iterable[Record], predicted: Iterable[Row]) -> Joined:
+    """So that ids need not be unique. Rows with no gold label are left out."""
     pairs = [
         (
             ScoredRow.model_validate(
