@@ -52,17 +52,14 @@ def bm25(cases):
     return MODEL.probabilities(pairs)
 
 
+SETS = ("wice", "scifact", "vitaminc")
 METHODS = {
     "bm25": bm25,
     "selection": member(schema.Recipe().members["text"]),
     "truncation": member(schema.Classifier(policy="truncate")),
     "chunk-and-max": chunk_and_max,
 }
-for name in [name for name in sys.argv[1:] if name not in METHODS] or (
-    "wice",
-    "scifact",
-    "vitaminc",
-):
+for name in [name for name in sys.argv if name in SETS] or SETS:
     rows = records(f"{name}/dev.jsonl")
     gold = np.array([LABELS.index(row.label) for row in rows])
     for method in [method for method in sys.argv if method in METHODS] or METHODS:

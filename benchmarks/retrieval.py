@@ -77,13 +77,15 @@ def _build(name, index, *options):
 
 
 def verdicts():
-    rows, verifier = claims, Verifier.load(answers=False, index=INDEX)
-    for name, given in (("the index", False), ("cited abstracts", True)):
-        found = verifier.verify_many(
-            {"claim": row["claim"], "evidence": [abstracts[n] for n in row["cited_ids"]] * given}
-            for row in rows
-        )
-        right = np.array([v.label == row["label"] for v, row in zip(found, rows, strict=True)])
+    verifier = Verifier.load(answers=False, index=INDEX)
+    alone = [{"claim": query} for query in queries]
+    with_cited = [
+        {"claim": row["claim"], "evidence": [abstracts[n] for n in row["cited_ids"]]}
+        for row in claims
+    ]
+    for name, rows in (("the index", alone), ("cited abstracts", with_cited)):
+        found = verifier.verify_many(rows)
+        right = np.array([v.label == row["label"] for v, row in zip(found, claims, strict=True)])
         cleared = np.array([not verdict.needs_review for verdict in found])
         error = 1 - right[cleared].mean()
         report(name, accuracy=right.mean(), cleared=cleared.mean(), cleared_error=error)
@@ -123,7 +125,8 @@ def scale():
         with timed() as clock:
             write_generation(path, None, Change({}, [], entries, count), encoder)
         report(f"{count} passages", write_seconds=clock.seconds)
-        (fresh := multiprocessing.get_context("spawn").Process(target=_search, args=[path])).start()
+        fresh = multiprocessing.get_context("spawn").Process(target=_search, args=[path])
+        fresh.start()
         fresh.join()
 
 

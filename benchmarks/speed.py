@@ -16,6 +16,7 @@ from common import factify_sample, report, run, timed
 from precofact import Verifier
 from precofact.encoders.encoder import load_model
 from precofact.encoders.hub import model_folder
+from precofact.encoders.meaning import sentence_encoder
 from precofact.encoders.nli import label_columns
 from precofact.encoders.tokens import batch_by_length
 from precofact.evaluation.answers import token_f1
@@ -113,8 +114,6 @@ def compare(systems, sample, answers=True):
 
 def precofact(**options):
     """They share a sentence encoder, whose cache the second must not find full."""
-    from precofact.encoders.meaning import sentence_encoder
-
     verifier = Verifier.load(**options)
 
     def system(records):
