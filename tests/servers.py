@@ -1,6 +1,7 @@
 """Real servers on loopback, each stopped by its own process id."""
 
 import os
+import random
 import socket
 import subprocess
 import sys
@@ -20,9 +21,15 @@ from tests.tiny import ROOT
 BIN = Path(sys.executable).parent
 
 
+# Below the ports that the system hands out, which Ray could be given before a server binds ours.
+_PORTS = iter(random.SystemRandom().sample(range(20_000, 32_000), 1000))
+
+
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    for port in _PORTS:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    pytest.fail("no port is free")
 
 
 def wait_until(condition, seconds=240, what="the condition"):
