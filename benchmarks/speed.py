@@ -130,12 +130,12 @@ def whole():
         "the paper's procedure": partial(as_in_the_paper, reader, classifier, 1),
         "the same, batched": partial(as_in_the_paper, reader, classifier, 2048),
     }
-    compare(systems | {"default": precofact(), "fast": precofact(fast=True)}, factify_sample(8))
+    compare(systems | {"default": precofact(), "fast": precofact(fast=True)}, factify_sample(24))
 
 
 def verdicts():
     systems = {"default": precofact(answers=False), "fast": precofact(answers=False, fast=True)}
-    compare(systems, factify_sample(40), answers=False)
+    compare(systems, factify_sample(120), answers=False)
 
 
 def start():

@@ -14,9 +14,10 @@ def search(lost):
     for number in count():
         suggestion = searcher.suggest(str(number))
         if suggestion == Searcher.FINISHED:
-            return found, searcher.failed
+            break
         result = None if lost(number) else _trial(suggestion, problems)
         searcher.on_trial_complete(str(number), result, error=result is None)
+    return found, searcher.failed
 
 
 def test_lost_trials_change_nothing():
