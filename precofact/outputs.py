@@ -55,6 +55,7 @@ Reason = Literal[
     "member_warning",
     "miscited",
     "nothing_found",
+    "source_corrected",
 ]
 
 

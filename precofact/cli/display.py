@@ -26,6 +26,7 @@ _REASONS: dict[Reason, str] = {
     "member_warning": "A model could not read all of the claim, or gave no answer.",
     "miscited": "It cites one source, but it is another that supports it.",
     "nothing_found": "Nothing in the sources is about this, or the search missed it.",
+    "source_corrected": "A source carries a correction that may bear on this.",
 }
 
 

@@ -34,6 +34,7 @@ _RULING = re.compile(
     r"\W*(?:our |the )?(?:rating|ruling|verdict|correction|retraction|update)\W? ?[:–—]",
     re.IGNORECASE,
 )
+_CORRECTS = re.compile("correction|retraction", re.IGNORECASE)
 _DISPUTES = re.compile(
     r"\b(?:false|untrue|not true|incorrect|wrong|hoax|myth|fake|debunk\w*|den(?:y|ie[sd])"
     r"|mislead\w*|unfounded|baseless|retract\w*|no (?:evidence|proof|truth)|confirm\w*)\b",
@@ -62,6 +63,14 @@ def split_statements(text: str) -> list[Statement]:
             statements += _table_statements(table, len(statements)) if statements else rows
             done = table.end()
     return statements + _prose_statements(text, done, len(text), len(statements))
+
+
+def correction_in(text: str) -> str:
+    """The text from its first notice of a correction or a retraction, if it has one."""
+    for start, _ in split_sentences(text):
+        if (ruling := _RULING.match(text, start)) and _CORRECTS.search(ruling.group()):
+            return text[ruling.end() :]
+    return ""
 
 
 def _prose_statements(text: str, start: int, end: int, first: int) -> list[Statement]:

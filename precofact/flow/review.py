@@ -8,6 +8,8 @@ import numpy as np
 from precofact.cases import Case
 from precofact.evidence.language import is_english
 from precofact.evidence.selection import evidence_of, join_passages
+from precofact.evidence.statements import correction_in
+from precofact.evidence.terms import terms
 from precofact.labels import LABELS, Label
 from precofact.outputs import Reason, Span, Status
 
@@ -23,6 +25,7 @@ def review_reasons(
         "sources_conflict": case.conflict is not None,
         "not_english": not (is_english(case.claim) and is_english(join_passages(read))),
         "evidence_left_out": "evidence_left_out" in review_on and _left_out(case, read),
+        "source_corrected": _corrected(case.claim, read),
         "member_warning": any(opinion.warnings for opinion in case.opinions.values()),
         "nothing_found": case.searched and not case.has_evidence,
     }
@@ -50,6 +53,12 @@ def _contradict(statuses: Sequence[Status], label: Label | None) -> bool:
     if label == Label.REFUTE:  # a question or two may well miss what is wrong
         return len(statuses) > 2 and set(statuses) == {"agrees"}
     return label == Label.SUPPORT and "differs" in statuses
+
+
+def _corrected(claim: str, read: Sequence[Span]) -> bool:
+    """Models read both what was withdrawn and what replaced it, and are sure of either."""
+    noticed = {term for passage in read for term in terms(correction_in(passage.text))}
+    return not noticed.isdisjoint(terms(claim))
 
 
 def _left_out(case: Case, read: Sequence[Span]) -> bool:

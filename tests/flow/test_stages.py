@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -74,6 +75,22 @@ def case(claim="The ferry sank at sea.", more="", statuses=(), warnings=()):
 )
 def test_review_reasons(given, odds, reasons):
     assert review_reasons(given, odds, 0.8, ["aspects_contradict", "evidence_left_out"]) == reasons
+
+
+@pytest.mark.parametrize(
+    ("notice", "reasons"),
+    [
+        ("Correction: the ferry ran aground.", ["source_corrected"]),
+        ("\n\n**RETRACTION:** We were wrong. No ferry was lost.", ["source_corrected"]),
+        ("Correction: we misspelt a name.", []),
+        ("The crew made a course correction: the ferry turned west.", []),
+        ("Update: the ferry is to be raised.", []),
+    ],
+)
+def test_a_correction_that_bears_on_the_claim_needs_review(notice, reasons):
+    given = case(more=notice)
+    read = Opinion(None, [Span.of(given.documents, 0, 0, len(given.documents[0]))], [])
+    assert review_reasons(replace(given, opinions={"text": read}), [1, 0, 0], 0.8, []) == reasons
 
 
 def test_listing_the_stages_loads_no_model_library():

@@ -12,6 +12,7 @@ const REASONS = {
   member_warning: "A model could not read all of the claim, or gave no answer.",
   miscited: "It cites one source, but it is another that supports it.",
   nothing_found: "Nothing in the sources is about this, or the search missed it.",
+  source_corrected: "A source carries a correction that may bear on this.",
 };
 const VERDICTS = { Support: "Supported", Neutral: "The sources do not say", Refute: "Refuted", Disputed: "Disputed" };
 const KINDS = { conflict: "A source says otherwise", baseless: "No source says this", disputed: "Disputed", doubtful: "Look at this" };
