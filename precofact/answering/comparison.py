@@ -9,7 +9,7 @@ from precofact.cases import Case
 from precofact.evidence.sentences import split_sentences
 from precofact.evidence.terms import terms
 from precofact.outputs import Aspect, Span, Status
-from precofact.values.comparison import compare_answers, find_telling_values, in_full
+from precofact.values.comparison import compare_answers, find_telling_values, in_full, is_time
 
 _STATUSES: list[Status] = ["agrees", "unanswered", "differs"]  # in the order of the labels
 _TURNS_MEANING = re.compile(r"\b(?:no|not|never|non|without|before|after|under|over)\b|n't", re.I)
@@ -63,8 +63,14 @@ def guess_stands(case: Case, question: str, claimed: Span, guess: Span) -> bool:
     nearby = case.documents[guess.document][max(0, guess.start - _NEARBY) : guess.end + _NEARBY]
     asked = set(terms(question))
     on_subject = len(asked & set(terms(nearby))) >= _GUESS_COVERAGE * len(asked)
-    status = plain_status(AnswerPair.of(case, question, claimed, guess))
-    return on_subject and status in ("agrees", "differs")
+    pair = AnswerPair.of(case, question, claimed, guess)
+    # A year also reads as a number, but a reader that declined did not take it for one.
+    alike = _has_time(pair.claimed) == _has_time(pair.found)
+    return on_subject and alike and plain_status(pair) in ("agrees", "differs")
+
+
+def _has_time(answer: str) -> bool:
+    return any(map(is_time, find_telling_values(answer)))
 
 
 def claim_guess_stands(claim: str, question: str, guess: Span) -> bool:

@@ -8,10 +8,11 @@ from precofact.recipes import schema
 
 _SHOWN = {"accuracy": "accuracy", "f1": "token F1", "bleu": "BLEU-4"}
 _MEANINGS = """\
-Accuracy is of that member alone. Token F1 and BLEU-4 are of the reader's answers to the questions
-that have a gold one, over the claim's side and the evidence's together; a report gives the two
-apart, and for the test rows too. BLEU-4 needs runs of four words, so short answers score 0 even
-when they are right. The score that chose the checkpoint is accuracy, or the mean of those two.
+Accuracy is of that member alone. Token F1 and BLEU-4 are of the reader alone, on the questions that
+have a gold answer, over the claim's side and the evidence's together. A report gives the two sides
+apart, and scores answers as verdicts show them: with any that the reader declined, but that plainly
+agree with the claim's or differ from it. BLEU-4 needs runs of four words, so short answers score 0
+even when right. The score that chose the checkpoint is accuracy, or the mean of F1 and BLEU-4.
 """
 _LIMITS = """\
 ## Limits

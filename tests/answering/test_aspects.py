@@ -1,11 +1,13 @@
 import pytest
 
-from precofact.answering.comparison import AnswerPair, plain_status
+from precofact.answering.comparison import AnswerPair, guess_stands, plain_status
 from precofact.answering.parts import checkable_parts
 from precofact.answering.questions import QuestionWriter, cloze_question, fluent_question, kind_of
 from precofact.answering.reader import Answer
+from precofact.cases import Case
 from precofact.outputs import Span
 from precofact.recipes.schema import Questions
+from precofact.records import Record
 from precofact.values.comparison import in_full
 
 CLAIM = (
@@ -50,6 +52,26 @@ CLAIM = (
 )
 def test_what_takes_no_model(claimed, found, status):
     assert plain_status(AnswerPair("?", claimed, found)) == status
+
+
+@pytest.mark.parametrize(
+    ("claimed", "guess", "stands"),
+    [
+        ("31 metres", "28 metres", True),
+        ("1987", "1979", True),
+        ("31 metres", "1979", False),
+        ("ninety", "1979", False),
+        ("1987", "28 metres", False),
+    ],
+)
+def test_a_declined_answer_stands_only_beside_one_of_its_kind(claimed, guess, stands):
+    claim, evidence = f"The tower: {claimed}.", "The tower, of 28 metres, was built in 1979."
+    spans = [
+        Span.of((text,), 0, text.index(part), text.index(part) + len(part))
+        for text, part in ((claim, claimed), (evidence, guess))
+    ]
+    case = Case.of(Record(id=0, claim=claim, evidence=evidence))
+    assert guess_stands(case, "What of the tower?", *spans) == stands
 
 
 def test_a_number_gets_back_its_bound_and_scale():
