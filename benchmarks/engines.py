@@ -11,6 +11,7 @@ import lancedb
 import numpy as np
 import pyarrow as pa
 from common import report, timed
+from lancedb.index import FTS, IvfPq
 from retrieval import INDEX, folder, queries, synthetic
 
 from precofact.evidence.terms import terms
@@ -57,15 +58,20 @@ def with_faiss():
 def lance_words():
     words = pa.table({"words": [entry["words"] for entry in entries]})
     table = lancedb.connect(folder / "lance").create_table("words", words)
-    table.create_fts_index("words", stem=False, remove_stop_words=False)
+    table.create_index("words", config=FTS(stem=False, remove_stop_words=False))
     return table
+
+
+def lance_best(table, words):
+    return table.search(words, query_type="fts").limit(FOUND).to_arrow()
 
 
 def lance_vectors():
     column = pa.FixedSizeListArray.from_arrays(unit.flatten(), unit.shape[1])
     content = pa.table({"id": range(COUNT), "vector": column})
     table = lancedb.connect(folder / "lance").create_table("vectors", content)
-    table.create_index("dot", 632, 96, num_bits=4, sample_rate=40)  # as our cells are
+    as_ours = IvfPq("dot", num_partitions=632, num_sub_vectors=96, num_bits=4, sample_rate=40)
+    table.create_index("vector", config=as_ours)
     return table
 
 
@@ -80,7 +86,7 @@ measure("tantivy", with_tantivy, lambda e, q: e.hits(q, None, 10, 1), queries)
 measure(
     "bm25s", with_bm25s, lambda e, q: e.retrieve([q.split()], k=FOUND, show_progress=False), words
 )
-measure("LanceDB's words", lance_words, lambda e, q: e.search(q).limit(FOUND).to_arrow(), words)
+measure("LanceDB's words", lance_words, lance_best, words)
 
 rows = np.array([np.frombuffer(base64.b64decode(entry["vector"]), np.int8) for entry in entries])
 unit = (rows / np.linalg.norm(rows, axis=1, keepdims=True)).astype(np.float32)

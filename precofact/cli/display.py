@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable, Sequence
 
 from rich import box
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
@@ -34,7 +34,7 @@ def as_text(value: object, style: str = "") -> Text:
     return Text(_CONTROL.sub(" ", str(value)), style)
 
 
-def show(*parts: Text | Table | str) -> None:
+def show(*parts: RenderableType) -> None:
     Console(width=None if sys.stdout.isatty() else 100, markup=False, highlight=False).print(*parts)
 
 

@@ -1,5 +1,6 @@
 """A checked text in the terminal: its failing words in colour, then the source of each."""
 
+from rich.padding import Padding
 from rich.text import Text
 
 from precofact.cli.display import as_text, shortened, show
@@ -27,7 +28,8 @@ def show_checked(checked: CheckedText) -> None:
             as_text(shortened(words) + f" ({finding.note})" * bool(finding.note)),
         )
         for lead, quoted in finding.quotes:
-            show(as_text(f"   {lead}:", "dim"), as_text(shortened(quoted)))
+            line = Text.assemble(as_text(f"{lead}: ", "dim"), as_text(shortened(quoted)))
+            show(Padding.indent(line, 3))
 
     verdict = ("Supported", "bold green") if checked.supported else ("Not supported", "bold red")
     counts = f"{len(checked.claims)} checked, {len(checked.skipped)} skipped"
