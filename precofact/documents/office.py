@@ -57,6 +57,7 @@ def read_excel(content: bytes) -> Iterator[Block]:
 
 
 def read_csv(text: str) -> Iterator[Block]:
+    text = re.sub(r"\Asep=.", "", text)  # a hint that Excel does not show
     head = text[:4096]
     delimiter = max(",;\t", key=lambda mark: sum(mark in line for line in head.splitlines()))
     return _tables(csv.reader(io.StringIO(text), delimiter=delimiter), None)

@@ -48,7 +48,7 @@ def _sections(
             section = []
             if len(block.text) > _HEADING_CHARACTERS:
                 section = [Paragraph(block.text, block.place)]
-        elif isinstance(block, Paragraph | Table):
+        elif isinstance(block, Table) or (isinstance(block, Paragraph) and block.text.strip()):
             if section and section[0].place != block.place:
                 yield ended()
                 section = []

@@ -137,6 +137,11 @@ def test_no_word_is_lost_and_no_passage_is_long(shapes):
     assert all(len(text) < 3600 for text in texts)
 
 
+def test_excels_hint_of_the_separator_is_not_text():
+    [table] = read_blocks("a.csv", b"sep=;\r\nShip;Fare\r\nOrla;4\r\nTarn;7", "utf-8")
+    assert table.rows[:2] == [["Ship", "Fare"], ["Orla", "4"]]
+
+
 def test_what_stands_above_a_sheets_header_is_not_taken_for_it():
     lines = ["Exported;2024", "", ";Fare;Cars;Berths", "Orla;4;20;0", "Tarn;7;9;2"]
     title, table = read_blocks("a.csv", "\r\n".join(lines).encode(), "utf-8")

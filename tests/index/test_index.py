@@ -119,6 +119,12 @@ def test_a_corpus_in_cells_and_rows_of_queries(cli, build, tmp_path, rows, monke
     assert "row 1: field 'text'" in build(queries, code=1)
 
 
+def test_a_row_with_only_a_title_is_found(build, search, tmp_path):
+    rows = [{"id": "a", "title": "The ferry sank", "text": ""}, {"id": "b", "text": "It rained."}]
+    build(write_jsonl(tmp_path / "c.jsonl", rows), "--no-vectors")
+    assert search("ferry") == [("a", "The ferry sank")]
+
+
 def test_sources_and_index_on_s3(build, search, sources, bucket, tmp_path, monkeypatch):
     from precofact import storage
 
