@@ -9,7 +9,7 @@ from statistics import fmean
 from common import CASES, balanced, records, report, timed
 
 from precofact import Verifier
-from precofact.labels import LABELS
+from precofact.schema.labels import LABELS
 
 
 def verdicts(verifier, rows):

@@ -47,7 +47,7 @@ def training():
 def _rank(rank, job):
     import torch.distributed as dist
 
-    from precofact.storage.shards import Shard
+    from precofact.io.storage.shards import Shard
     from precofact.training.batches import training_steps
 
     os.environ["GLOO_SOCKET_IFNAME"] = "lo"
@@ -64,11 +64,11 @@ def ranks():
     import torch.multiprocessing
     from common import records
 
-    from precofact.recipes import load_recipe
+    from precofact.commands.fitting import Trainer
+    from precofact.commands.runner import Runner, Step
+    from precofact.io.recipes import load_recipe
     from precofact.training.job import TrainingJob
     from precofact.training.tasks.classifier import ClassifierTask
-    from precofact.workflows.fitting import Trainer
-    from precofact.workflows.runner import Runner, Step
 
     loaded = load_recipe(str(recipe), ["training.epochs=1"])
     task, found = ClassifierTask(loaded.members["text"], {}), records("vitaminc/train.jsonl")[:5000]

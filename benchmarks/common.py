@@ -13,10 +13,10 @@ import numpy as np
 import psutil
 import requests
 
-from precofact.cases import Case
-from precofact.files.reading import RecordReader
-from precofact.flow.stage import load_stages
-from precofact.flow.stages import answer_stages
+from precofact.io.rows.reading import RecordReader
+from precofact.pipeline.flow import answer_stages
+from precofact.pipeline.stage import load_stages
+from precofact.schema.cases import Case
 
 DATA = Path(os.environ.get("PRECOFACT_DATA", Path(__file__).parents[2] / "shared/data"))
 CASES = DATA.parent / "cases"

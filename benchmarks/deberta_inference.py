@@ -10,19 +10,19 @@ import transformers as hf
 from common import factify_sample, report, timed
 from disentangled_flash import optimize_deberta
 
-from precofact.cases import Case
-from precofact.encoders import deberta
-from precofact.encoders.encoder import Encoder, load_model
-from precofact.encoders.linear import PackedLinear, linear_layers
-from precofact.files.writing import chunked
+from precofact.io.rows.writing import chunked
+from precofact.models.encoders import deberta
+from precofact.models.encoders.encoder import Encoder, load_model
+from precofact.models.encoders.linear import PackedLinear, linear_layers
 from precofact.models.inputs import build_input
-from precofact.recipes import schema
+from precofact.schema import spec
+from precofact.schema.cases import Case
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 torch.set_grad_enabled(False)
-settings = schema.Recipe().members["text"]
+settings = spec.Recipe().members["text"]
 ours = Encoder(settings.model, hf.AutoModelForSequenceClassification, fast=False)
 stock, _ = load_model(settings.model, hf.AutoModelForSequenceClassification)
 inputs = sorted(
@@ -73,7 +73,7 @@ systems = {f"stock, batches of {size}": in_batches(stock, size) for size in (1, 
     "disentangled-flash": on_flash,
     "ONNX Runtime": on_onnx,
     "ours without oneDNN": in_batches(without_onednn, 4),
-    "ours": lambda: np.array(ours.run(inputs, lambda output: output.logits)),
+    "ours": lambda: np.array(ours.run(inputs, lambda output: output.logits)[0]),
 }
 seconds, logits = dict.fromkeys(systems, np.inf), {}
 for _ in range(2):

@@ -7,8 +7,8 @@ import torch
 import transformers as hf
 from common import SMALL_MODEL, report, timed
 
-from precofact.encoders import deberta, linear
-from precofact.encoders.encoder import load_model
+from precofact.models.encoders import deberta, linear
+from precofact.models.encoders.encoder import load_model
 
 
 def measure(system, tokens):

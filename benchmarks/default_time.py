@@ -5,7 +5,7 @@ from collections import Counter
 from common import factify_sample, report, timed
 
 from precofact import Verifier
-from precofact.files.writing import chunked
+from precofact.io.rows.writing import chunked
 
 rows = [record.to_row() for record in factify_sample(12)]
 verifiers = {model: Verifier.load(model) for model in ("stock", "default")}

@@ -14,10 +14,11 @@ from common import report, timed
 from lancedb.index import FTS, IvfPq
 from retrieval import INDEX, folder, queries, synthetic
 
-from precofact.evidence.terms import terms
-from precofact.index.search import Index
-from precofact.index.vectors import Vectors, VectorWriter
-from precofact.index.writing import Change, write_generation
+from precofact.language.terms import terms
+from precofact.pipeline import finding
+from precofact.retrieval.index.generations import Change, write_generation
+from precofact.retrieval.index.search import Index
+from precofact.retrieval.index.vectors import Vectors, VectorWriter
 
 COUNT, FOUND = 100_000, 50
 
@@ -90,7 +91,7 @@ measure("LanceDB's words", lance_words, lance_best, words)
 
 rows = np.array([np.frombuffer(base64.b64decode(entry["vector"]), np.int8) for entry in entries])
 unit = (rows / np.linalg.norm(rows, axis=1, keepdims=True)).astype(np.float32)
-asked = np.array(Index(str(INDEX)).embed(queries))
+asked = np.array(finding.embed(Index(str(INDEX)), queries))
 best = np.argpartition(-asked @ unit.T, 10)[:, :10]
 measure("faiss", with_faiss, lambda e, q: e.nearest(q, FOUND), asked, best)
 measure("LanceDB's vectors", lance_vectors, lance_nearest, asked, best)

@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 from common import DATA, report, run, timed
 
-from precofact.ensemble.formulas import normalise, scores, soften
-from precofact.files.writing import write_rows
-from precofact.labels import LABELS
+from precofact.io.rows.writing import write_rows
+from precofact.models.formulas import normalise, scores, soften
+from precofact.schema.labels import LABELS
 
 members = json.loads((DATA / "factify5wqa/val_probabilities.json").read_text())
 stacked = np.array(list(members.values()))

@@ -7,12 +7,12 @@ import pyarrow.parquet as pq
 from common import DATA, FACTIFY, factify_sample, records, report, run, timed
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from precofact.cases import Case
-from precofact.features import lexical
-from precofact.features.names import NAMES, is_blank, pairs_of
-from precofact.features.semantic import load_encoders
-from precofact.files.writing import write_rows
-from precofact.recipes import load_recipe
+from precofact.io.recipes import load_recipe
+from precofact.io.rows.writing import write_rows
+from precofact.models.features import lexical
+from precofact.models.features.names import NAMES, is_blank, pairs_of
+from precofact.models.features.semantic import load_encoders
+from precofact.schema.cases import Case
 
 
 def stock_tfidf(first, second):

@@ -18,8 +18,8 @@ import torch.distributed as dist
 import transformers as hf
 from common import report, timed
 
-from precofact.encoders.encoder import speed_up_deberta
-from precofact.recipes.schema import Training
+from precofact.models.encoders.encoder import speed_up_deberta
+from precofact.schema.spec import Training
 from precofact.training import engine as engines
 from precofact.training.single import join_group_of_one
 

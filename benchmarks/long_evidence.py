@@ -7,15 +7,15 @@ import numpy as np
 from common import records, report, timed
 from sklearn.metrics import roc_auc_score
 
-from precofact.cases import Case
-from precofact.encoders.nli import CrossEncoder
-from precofact.evidence.sentences import split_sentences
-from precofact.evidence.terms import terms
-from precofact.labels import LABELS
+from precofact.language.sentences import split_sentences
+from precofact.language.terms import terms
 from precofact.models.classifier import Classifier
-from precofact.recipes import schema
+from precofact.models.encoders.nli import CrossEncoder
+from precofact.schema import spec
+from precofact.schema.cases import Case
+from precofact.schema.labels import LABELS
 
-MODEL = CrossEncoder(schema.DEFAULT_VERDICT_MODEL, fast=False)
+MODEL = CrossEncoder(spec.DEFAULT_VERDICT_MODEL, fast=False)
 
 
 def member(settings):
@@ -55,8 +55,8 @@ def bm25(cases):
 SETS = ("wice", "scifact", "vitaminc")
 METHODS = {
     "bm25": bm25,
-    "selection": member(schema.Recipe().members["text"]),
-    "truncation": member(schema.Classifier(policy="truncate")),
+    "selection": member(spec.Recipe().members["text"]),
+    "truncation": member(spec.Classifier(policy="truncate")),
     "chunk-and-max": chunk_and_max,
 }
 for name in [name for name in sys.argv if name in SETS] or SETS:

@@ -13,12 +13,14 @@ import numpy as np
 import psutil
 from common import DATA, report, run, timed
 
-from precofact import Verifier, storage
-from precofact.cases import Provenance
-from precofact.documents.passages import Passage
-from precofact.index.search import Index
-from precofact.index.vectors import Vectors
-from precofact.index.writing import Change, entry_of, write_generation
+from precofact import Verifier
+from precofact.io import storage
+from precofact.pipeline import finding
+from precofact.retrieval.index.generations import Change, entry_of, write_generation
+from precofact.retrieval.index.search import Index
+from precofact.retrieval.index.vectors import Vectors
+from precofact.retrieval.passages import Passage
+from precofact.schema.cases import Provenance
 
 CORPUS = DATA / "scifact/corpus.jsonl.gz"
 INDEX = storage.cache_folder("benchmarks") / "scifact"
@@ -70,7 +72,7 @@ def both():
 def _build(name, index, *options):
     (folder / "new.txt").write_text("The Harwick bridge opened to traffic in 1991. " * 40)
     built = run("index", CORPUS, "-o", index, *options)["seconds"]
-    hits = Index(str(index)).search(queries, 10)
+    hits = finding.search(Index(str(index)), queries, 10)
     score = ndcg([[hit.passage.provenance.source for hit in own] for own in hits])
     added = run("index", CORPUS, folder / "new.txt", "-o", index, *options)["seconds"]
     report(name, ndcg=score, build_seconds=built, one_more_file_seconds=added)
@@ -111,7 +113,7 @@ def _search(path):
     index, seconds = Index(path), []
     for query in queries:
         started = time.perf_counter()
-        index.search([query], 10)
+        finding.search(index, [query], 10)
         seconds.append(time.perf_counter() - started)
     memory = psutil.Process().memory_info()
     figures = {"median_ms": 1000 * np.median(seconds), "p95_ms": 1000 * np.quantile(seconds, 0.95)}

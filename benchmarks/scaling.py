@@ -5,7 +5,7 @@ import tempfile
 from common import FACTIFY, factify_sample, records, report, run, timed
 
 from precofact import Verifier
-from precofact.files.writing import write_rows
+from precofact.io.rows.writing import write_rows
 
 with tempfile.TemporaryDirectory() as folder:
     for count in (225, 2250):

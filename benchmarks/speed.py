@@ -14,16 +14,16 @@ import transformers as hf
 from common import factify_sample, report, run, timed
 
 from precofact import Verifier
-from precofact.encoders.encoder import load_model
-from precofact.encoders.hub import model_folder
-from precofact.encoders.meaning import sentence_encoder
-from precofact.encoders.nli import label_columns
-from precofact.encoders.tokens import batch_by_length
-from precofact.evaluation.answers import token_f1
-from precofact.evidence.selection import evidence_of
-from precofact.files.writing import chunked
-from precofact.labels import LABELS
-from precofact.recipes import schema
+from precofact.io.rows.writing import chunked
+from precofact.models.encoders.encoder import load_model
+from precofact.models.encoders.hub import model_folder
+from precofact.models.encoders.meaning import sentence_encoder
+from precofact.models.encoders.nli import label_columns
+from precofact.models.encoders.tokens import batch_by_length
+from precofact.retrieval.evidence import evidence_of
+from precofact.schema import spec
+from precofact.schema.labels import LABELS
+from precofact.training.evaluation.overlap import token_f1
 
 
 def stock(name, auto_class):
@@ -124,8 +124,8 @@ def precofact(**options):
 
 
 def whole():
-    reader = stock(schema.Reader().model, hf.AutoModelForQuestionAnswering)
-    classifier = stock(schema.DEFAULT_VERDICT_MODEL, hf.AutoModelForSequenceClassification)
+    reader = stock(spec.Reader().model, hf.AutoModelForQuestionAnswering)
+    classifier = stock(spec.DEFAULT_VERDICT_MODEL, hf.AutoModelForSequenceClassification)
     systems = {
         "the paper's procedure": partial(as_in_the_paper, reader, classifier, 1),
         "the same, batched": partial(as_in_the_paper, reader, classifier, 2048),

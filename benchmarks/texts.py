@@ -12,14 +12,14 @@ import numpy as np
 from common import CASES, DATA, evenly, report, timed
 
 from precofact import Verifier
-from precofact.encoders.nli import CrossEncoder
-from precofact.evaluation.texts import ScoredText, score_texts
-from precofact.evidence.sentences import split_sentences
-from precofact.files.columns import Dialect
-from precofact.files.reading import RecordReader
-from precofact.files.writing import chunked
-from precofact.recipes import load_recipe
-from precofact.text_records import documents_of
+from precofact.io.recipes import load_recipe
+from precofact.io.rows.dialect import Dialect
+from precofact.io.rows.reading import RecordReader
+from precofact.io.rows.writing import chunked
+from precofact.language.sentences import split_sentences
+from precofact.models.encoders.nli import CrossEncoder
+from precofact.schema.texts import documents_of
+from precofact.training.evaluation.text_scores import ScoredText, score_texts
 
 SAMPLE, BASELINE_SAMPLE = 120, 8
 CHUNK_TOKENS = 400

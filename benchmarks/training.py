@@ -10,19 +10,19 @@ import torch
 import transformers as hf
 from common import FACTIFY, SMALL_MODEL, evenly, records, report, run, timed
 
-from precofact.bundle import Bundle, open_bundle
-from precofact.cases import Case
-from precofact.encoders.encoder import load_model
-from precofact.encoders.hub import model_folder
-from precofact.ensemble.calibration import Confidence
-from precofact.evaluation.answers import corpus_bleu
-from precofact.files.writing import chunked, write_rows
-from precofact.flow.stage import load_stages
-from precofact.flow.stages import stages_for
-from precofact.labels import LABELS
+from precofact.io.rows.writing import chunked, write_rows
+from precofact.models.encoders.encoder import load_model
+from precofact.models.encoders.hub import model_folder
+from precofact.pipeline.bundle import Bundle, open_bundle
+from precofact.pipeline.flow import stages_for
+from precofact.pipeline.stage import load_stages
+from precofact.pipeline.verifier import Verifier
+from precofact.schema.cases import Case
+from precofact.schema.labels import LABELS
+from precofact.training.ensemble.calibration import Confidence
+from precofact.training.evaluation.overlap import corpus_bleu
 from precofact.training.job import History
 from precofact.training.tasks.reader import questions_of
-from precofact.verifier import Verifier
 
 FLAGS = [word for word in sys.argv[1:] if word.startswith("--")]  # passed on to `train`
 

@@ -12,8 +12,8 @@ from common import CASES, balanced, records, report
 from sklearn.metrics import roc_auc_score
 
 from precofact import Verifier
-from precofact.bundle import open_bundle
-from precofact.ensemble.formulas import Ensemble
+from precofact.models.formulas import Ensemble
+from precofact.pipeline.bundle import open_bundle
 
 NO_ADAPTER = ["members.text.adapter=null", "judge.adapter=null"]
 

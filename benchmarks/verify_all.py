@@ -7,7 +7,7 @@ from statistics import fmean
 
 from common import DATA, FACTIFY, records, report, run
 
-from precofact.evaluation.answers import token_f1
+from precofact.training.evaluation.overlap import token_f1
 
 winner = records(FACTIFY)
 with tempfile.TemporaryDirectory() as folder:

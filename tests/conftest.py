@@ -7,9 +7,9 @@ import pytest
 import yaml
 from hypothesis import settings
 
-from precofact import storage
 from precofact.cli import main
-from precofact.recipes import load_recipe
+from precofact.io import storage
+from precofact.io.recipes import load_recipe
 from tests import tiny as tiny_models
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)

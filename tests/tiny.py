@@ -11,7 +11,7 @@ import torch
 import transformers as hf
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
-from precofact import storage
+from precofact.io import storage
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"

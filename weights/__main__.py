@@ -9,17 +9,17 @@ from pathlib import Path
 
 import numpy as np
 
-from precofact import storage
-from precofact.bundle import CALIBRATION_FILE, open_bundle, write_bundle
-from precofact.cases import Case
-from precofact.encoders.adapters import ADAPTER_FILE
-from precofact.ensemble.formulas import Ensemble
-from precofact.files.writing import write_rows
-from precofact.labels import LABELS
+from precofact.io import storage
+from precofact.io.rows.writing import write_rows
+from precofact.models.encoders.adapters import ADAPTER_FILE
+from precofact.models.formulas import Ensemble
 from precofact.models.members import load_member
-from precofact.records import Record
-from precofact.text_records import CheckedText
-from precofact.texts.score import WEIGHTS_FILE
+from precofact.pipeline.bundle import CALIBRATION_FILE, open_bundle, write_bundle
+from precofact.pipeline.score import WEIGHTS_FILE
+from precofact.schema.cases import Case
+from precofact.schema.checked import CheckedText
+from precofact.schema.labels import LABELS
+from precofact.schema.records import Record
 from weights import mixture, text_score
 from weights.cascade import fit_cascade
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from precofact.ensemble.calibration import Confidence, assign_folds
-from precofact.ensemble.formulas import Cascade, Ensemble
-from precofact.ensemble.head import fit_head
+from precofact.models.formulas import Cascade, Ensemble
+from precofact.training.ensemble.calibration import Confidence, assign_folds
+from precofact.training.ensemble.head import fit_head
 
 _CHANGED = 0.05  # the share of all verdicts that may differ from the default's
 _FOLDS = 10

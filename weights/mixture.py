@@ -9,11 +9,11 @@ import random
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from precofact.evidence.sentences import split_sentences
-from precofact.files.columns import Dialect
-from precofact.files.reading import RecordReader
-from precofact.labels import LABELS, Label
-from precofact.records import SOFT_LABEL, Record, Row
+from precofact.io.rows.dialect import Dialect
+from precofact.io.rows.reading import RecordReader
+from precofact.language.sentences import split_sentences
+from precofact.schema.labels import LABELS, Label
+from precofact.schema.records import SOFT_LABEL, Record, Row
 from weights.synthetic import synthetic_pairs
 from weights.synthetic.stock import Stock, detokenised
 

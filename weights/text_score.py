@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from scipy.optimize import minimize
 
-from precofact.records import Row
-from precofact.text_records import CheckedText, documents_of
-from precofact.texts.score import features
+from precofact.pipeline.score import features
+from precofact.schema.checked import CheckedText
+from precofact.schema.records import Row
+from precofact.schema.texts import documents_of
 from weights.mixture import SEED, read
 
 TEXTS = {"ragtruth": 120, "summedits": 80, "expertqa": 60}

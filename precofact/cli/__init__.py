@@ -12,8 +12,17 @@ from typing import Any
 
 import typer
 
-from precofact.cli import checking, data, doctor, evaluating, indexing, serving, training, tuning
-from precofact.errors import PrecofactError
+from precofact.cli import (
+    checking,
+    doctor,
+    evaluating,
+    indexing,
+    serving,
+    training,
+    tuning,
+    verifying,
+)
+from precofact.schema.errors import PrecofactError
 
 _PLAIN: dict[str, Any] = {"no_args_is_help": True, "rich_markup_mode": None}
 app = typer.Typer(
@@ -23,14 +32,14 @@ app = typer.Typer(
     **_PLAIN,
 )
 tune = typer.Typer(help="Search for an ensemble, or for a recipe.", **_PLAIN)
-app.command()(data.verify)
+app.command()(verifying.verify)
 app.command()(checking.check)
 app.command()(indexing.index)
 app.command()(indexing.search)
-app.command()(data.convert)
+app.command()(verifying.convert)
 app.command()(evaluating.evaluate)
-app.command()(data.sample)
-app.command()(data.features)
+app.command()(verifying.sample)
+app.command()(verifying.features)
 app.command()(training.calibrate)
 app.command()(training.train)
 app.command()(training.distill)

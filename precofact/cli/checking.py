@@ -9,9 +9,10 @@ from typer import Argument, Exit, Option
 
 from precofact.cli import options as o
 from precofact.cli.indexing import index_for
-from precofact.errors import PrecofactError
-from precofact.records import check_row
-from precofact.text_records import MAX_TEXT_CHARACTERS, CheckedText
+from precofact.schema.checked import CheckedText
+from precofact.schema.errors import PrecofactError
+from precofact.schema.records import check_row
+from precofact.schema.texts import MAX_TEXT_CHARACTERS
 
 UNDER_THE_BAR = 3  # 1 is an error, and 2 a misuse of the command
 
@@ -41,15 +42,15 @@ def check(
     skip_invalid: o.SkipInvalid = False,
 ) -> None:
     """Mark what its sources do not support in a draft, a summary or an answer."""
-    from precofact.bundle import open_bundle
-    from precofact.progress import log
-    from precofact.texts.intake import Text
+    from precofact.io.progress import log
+    from precofact.language.intake import Text
+    from precofact.pipeline.bundle import open_bundle
 
     results = _Results(report, fail_under)
     files = o.record_reader(columns, None, encoding, skip_invalid, texts=True)
     own = [path, output, report]
     if path and output and text is None and not (evidence or prompt):
-        from precofact.workflows.checking import check_file
+        from precofact.commands.checking import check_file
 
         started = time.monotonic()
         bundle = open_bundle(model, overrides or ())
@@ -62,7 +63,7 @@ def check(
     elif (
         (path is None) != (text is None) and not output and bool(evidence) != bool(sources or index)
     ):
-        from precofact.documents.reading import read_draft
+        from precofact.io.documents.loading import read_draft
 
         o.warn_of_file_names([text or "", *(evidence or ())], "name it as FILE or with --source")
         text = read_draft(path, encoding, MAX_TEXT_CHARACTERS) if path else text
@@ -73,7 +74,7 @@ def check(
             index = index_for(sources, index, bundle, runner, files, own)
 
         from precofact.cli.marking import show_checked
-        from precofact.verifier import Verifier
+        from precofact.pipeline.verifier import Verifier
 
         [checked] = Verifier(bundle, fast=fast, index=index).check_many([record.to_row()])
         results.add(checked)
@@ -101,7 +102,7 @@ class _Results:
             raise PrecofactError(f"--report {self.report}: the name must end in .html")
 
     def add(self, checked: CheckedText) -> None:
-        from precofact.texts.report import render_text
+        from precofact.io.reports.checked import render_text
 
         self.tally["supported" if checked.supported else "unsupported"] += 1
         self.tally["to review"] += checked.needs_review
@@ -111,8 +112,8 @@ class _Results:
             self.rendered.append(render_text(checked, len(self.rendered)))
 
     def finish(self) -> None:
-        from precofact.progress import log
-        from precofact.texts.report import write_report
+        from precofact.io.progress import log
+        from precofact.io.reports.checked import write_report
 
         if self.report:
             write_report(self.report, self.rendered)

@@ -9,9 +9,9 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from precofact.outputs import Reason, Span, Verdict
-from precofact.records import Row
-from precofact.texts.findings import where
+from precofact.io.reports.findings import where
+from precofact.schema.records import Row
+from precofact.schema.verdicts import Reason, Span, Verdict
 
 _COLOURS = dict.fromkeys(("Support", "agrees", "ok"), "green")
 _COLOURS |= dict.fromkeys(("Refute", "differs", "fault"), "red")

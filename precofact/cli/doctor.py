@@ -16,9 +16,9 @@ def doctor(
     ] = None,
 ) -> None:
     """Check devices, drivers, the compiler, models and storage, and take one training step."""
-    from precofact import storage
     from precofact.cli.display import show_table
-    from precofact.workflows.doctor import examine
+    from precofact.commands.doctor import examine
+    from precofact.io import storage
 
     folder = folder and storage.absolute(folder)
     model = storage.absolute(model) if model and storage.exists(model) else model

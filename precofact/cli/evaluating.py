@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from typer import Option
 
 from precofact.cli import options as o
-from precofact.errors import PrecofactError
+from precofact.schema.errors import PrecofactError
 
 
 def evaluate(
@@ -26,9 +26,13 @@ def evaluate(
 ) -> None:
     """Score verdicts, or checked texts, against gold rows, joined by id."""
     from precofact.cli.scores import show_details, show_systems, show_text_scores
-    from precofact.evaluation.metrics import JointSettings, score
-    from precofact.evaluation.rows import Joined, join, read_by_id
-    from precofact.evaluation.texts import holds_checked_texts, read_texts, score_texts
+    from precofact.training.evaluation.joining import Joined, join, read_by_id
+    from precofact.training.evaluation.text_scores import (
+        holds_checked_texts,
+        read_texts,
+        score_texts,
+    )
+    from precofact.training.evaluation.verdict_scores import JointSettings, score
 
     names = [PurePosixPath(path).stem for path in predictions]
     paths = dict(
@@ -61,7 +65,7 @@ def evaluate(
     joint = JointSettings(threshold=threshold, order=order)
     scores = {name: score(joined, joint) for name, joined in systems.items()}
     if report:
-        from precofact.evaluation.report import write_report
+        from precofact.training.evaluation.report import write_report
 
         write_report(report, systems, scores)
     if as_json:

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from precofact.cli import options as o
-from precofact.errors import PrecofactError
+from precofact.schema.errors import PrecofactError
 
 if TYPE_CHECKING:
-    from precofact.bundle import Bundle
-    from precofact.files.reading import RecordReader
-    from precofact.workflows.runner import Runner
+    from precofact.commands.runner import Runner
+    from precofact.io.rows.reading import RecordReader
+    from precofact.pipeline.bundle import Bundle
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -28,7 +28,7 @@ def index(
     skip_invalid: o.SkipInvalid = False,
 ) -> None:
     """Index documents, or a corpus. The same command again takes only what has changed."""
-    from precofact.workflows.indexing import build_index
+    from precofact.commands.indexing import build_index
 
     files = o.record_reader(None, None, encoding, skip_invalid)
     with o.runner(use_ray) as runner:
@@ -49,8 +49,8 @@ def search(
 ) -> None:
     """Find the documents that best match a query, or each row's claim."""
     from precofact.cli.display import show_hits
-    from precofact.index.search import Index
-    from precofact.workflows.searching import checked_query, hits_for, search_file
+    from precofact.commands.searching import checked_query, hits_for, search_file
+    from precofact.retrieval.index.search import Index
 
     if rows and output and query is None:
         files = o.record_reader(columns, None, encoding, skip_invalid)
@@ -89,9 +89,9 @@ def index_for(
 
     files.searching = True
 
-    from precofact import storage
-    from precofact.index.layout import read_manifest
-    from precofact.workflows.indexing import build_index
+    from precofact.commands.indexing import build_index
+    from precofact.io import storage
+    from precofact.retrieval.index.layout import read_manifest
 
     if not sources:
         read_manifest(folder := storage.absolute(str(folder)))

@@ -4,8 +4,8 @@ from rich.padding import Padding
 from rich.text import Text
 
 from precofact.cli.display import as_text, shortened, show
-from precofact.text_records import CheckedText
-from precofact.texts.findings import findings_of, pieces_of
+from precofact.io.reports.findings import findings_of, pieces_of
+from precofact.schema.checked import CheckedText
 
 _STYLES = {"": "", "skipped": "dim", "conflict": "bold underline red", "baseless": "yellow"}
 _TO_LOOK_AT = "cyan"

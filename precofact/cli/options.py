@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from precofact.errors import PrecofactError
+from precofact.schema.errors import PrecofactError
 
 if TYPE_CHECKING:
     from precofact.cluster.runner import RayRunner
-    from precofact.files.reading import RecordReader
-    from precofact.workflows.runner import Runner
+    from precofact.commands.runner import Runner
+    from precofact.io.rows.reading import RecordReader
 
 INPUT_HELP = "A file, folder, glob, s3:// address or hf://NAME:SPLIT."
 SOURCE_HELP = "A document, a corpus of rows, a folder or a glob."
@@ -75,7 +75,7 @@ def counts(tally: Mapping[str, int]) -> str:
 
 
 def warn_of_file_names(texts: Sequence[str], remedy: str) -> None:
-    from precofact.progress import log
+    from precofact.io.progress import log
 
     for text in filter(os.path.isfile, texts):
         log.warning(
@@ -89,8 +89,8 @@ def warn_of_file_names(texts: Sequence[str], remedy: str) -> None:
 def record_reader(
     columns: Texts, labels: Texts, encoding: str, skip_invalid: bool = False, texts: bool = False
 ) -> "RecordReader":
-    from precofact.files.columns import Dialect
-    from precofact.files.reading import RecordReader
+    from precofact.io.rows.dialect import Dialect
+    from precofact.io.rows.reading import RecordReader
 
     dialect = Dialect(pairs(columns, "--column"), pairs(labels, "--label"), encoding, texts)
     return RecordReader(dialect, skip_invalid)
@@ -107,7 +107,7 @@ def ray_runner() -> Iterator["RayRunner"]:
 
 @contextmanager
 def runner(use_ray: bool) -> Iterator["Runner"]:
-    from precofact.workflows.runner import Runner
+    from precofact.commands.runner import Runner
 
     with ExitStack() as lifetime:
         yield lifetime.enter_context(ray_runner()) if use_ray else Runner()

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from precofact.cli.display import as_text, figure, show, show_table
 
 if TYPE_CHECKING:  # scikit-learn takes a second to import
-    from precofact.ensemble.head import Calibration
-    from precofact.evaluation.metrics import Scores
-    from precofact.evaluation.texts import TextScores
+    from precofact.training.ensemble.head import Calibration
+    from precofact.training.evaluation.text_scores import TextScores
+    from precofact.training.evaluation.verdict_scores import Scores
 
 
 def show_systems(systems: Mapping[str, "Scores"]) -> None:

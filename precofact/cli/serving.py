@@ -20,7 +20,7 @@ def serve(
     ] = False,
 ) -> None:
     """Serve the HTTP API and the web page until Ctrl-C."""
-    from precofact import storage
+    from precofact.io import storage
     from precofact.service.launch import serve_until_stopped
     from precofact.service.settings import ServiceSettings
 

@@ -43,9 +43,9 @@ def calibrate(
     skip_invalid: o.SkipInvalid = False,
 ) -> None:
     """Fit a verifier's last step and its review threshold to a few labels, with no training."""
-    from precofact.bundle import open_bundle
     from precofact.cli.scores import show_calibration
-    from precofact.workflows.calibrating import calibrate_bundle
+    from precofact.commands.calibrating import calibrate_bundle
+    from precofact.pipeline.bundle import open_bundle
 
     files = o.record_reader(columns, labels, encoding, skip_invalid)
     bundle = open_bundle(model, overrides or ())
@@ -70,8 +70,8 @@ def train(
     skip_invalid: o.SkipInvalid = False,
 ) -> None:
     """Train one model, and write it as a bundle. The same command again resumes."""
-    from precofact.recipes import load_recipe
-    from precofact.workflows.training import train_bundle
+    from precofact.commands.training import train_bundle
+    from precofact.io.recipes import load_recipe
 
     loaded = load_recipe(recipe, overrides or ())
     files = o.record_reader(columns, labels, encoding, skip_invalid)
@@ -100,10 +100,10 @@ def distill(
     skip_invalid: o.SkipInvalid = False,
 ) -> None:
     """Train the recipe's classifier on a teacher's probabilities, as a bundle that is cheap."""
-    from precofact.bundle import open_bundle
     from precofact.cli.display import figure, show_table
-    from precofact.recipes import load_recipe
-    from precofact.workflows.distilling import distill_bundle
+    from precofact.commands.distilling import distill_bundle
+    from precofact.io.recipes import load_recipe
+    from precofact.pipeline.bundle import open_bundle
 
     loaded, bundle = load_recipe(recipe, overrides or ()), open_bundle(teacher)
     files = o.record_reader(columns, labels, encoding, skip_invalid)
@@ -131,8 +131,8 @@ def run(
 ) -> None:
     """Train every model, tune their ensemble, and write a bundle and a report."""
     from precofact.cli.scores import show_systems
-    from precofact.recipes import load_recipe
-    from precofact.workflows.pipeline import run_pipeline
+    from precofact.commands.whole_run import run_pipeline
+    from precofact.io.recipes import load_recipe
 
     loaded = load_recipe(recipe, overrides or ())
     files = o.record_reader(columns, labels, encoding, skip_invalid)

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from precofact.cli import options as o
-from precofact.errors import PrecofactError
+from precofact.schema.errors import PrecofactError
 
 
 def ensemble(
@@ -24,9 +24,9 @@ def ensemble(
     from pydantic import ValidationError
 
     from precofact.cli.display import show_table
-    from precofact.errors import describe
-    from precofact.recipes.schema import Search
-    from precofact.workflows.ensembling import tune_from_files
+    from precofact.commands.ensembling import tune_from_files
+    from precofact.schema.errors import describe
+    from precofact.schema.spec import Search
 
     try:
         settings = Search(trials=trials, folds=folds, target_error=target_error)
@@ -58,8 +58,8 @@ def sweep(
     """Search recipe keys with a training run for each trial, and write the best recipe."""
     from precofact.cli.display import show_table
     from precofact.cluster.sweep import run_sweep
-    from precofact.recipes import load_recipe
-    from precofact.recipes.space import load_space
+    from precofact.io.recipes import load_recipe
+    from precofact.io.spaces import load_space
 
     loaded, axes = load_recipe(recipe, overrides or ()), load_space(space)
     files = o.record_reader(columns, labels, encoding, skip_invalid)

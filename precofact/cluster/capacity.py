@@ -11,10 +11,10 @@ from pydantic import Field, NonNegativeFloat, PositiveInt, ValidationError
 from ray.util.placement_group import placement_group, remove_placement_group
 
 from precofact.cluster.start import PRIVATE_LABEL
-from precofact.errors import PrecofactError
-from precofact.progress import log
-from precofact.recipes import schema
-from precofact.watch import watched
+from precofact.io.progress import log
+from precofact.io.watch import watched
+from precofact.schema import spec
+from precofact.schema.errors import PrecofactError
 
 _MOST_THREADS = 8  # past this, more processes beat more threads
 _ELASTIC = 1000  # workers; the autoscaler's own limits come first
@@ -65,7 +65,7 @@ def worker_environment(gpus: float, shares_cores: bool) -> dict[str, dict[str, s
     return {"env_vars": variables | ({} if gpus else {"CUDA_VISIBLE_DEVICES": ""})}
 
 
-class Capacity(schema.Settings):
+class Capacity(spec.Settings):
     """These describe a cluster and not a job, so they come from `PRECOFACT_…` variables."""
 
     worker_cpus: PositiveInt | None = None
@@ -96,7 +96,7 @@ class Capacity(schema.Settings):
         """How far a pool may grow."""
         return self.max_workers or (_ELASTIC if _can_grow() else workers.count)
 
-    def for_training(self, training: schema.Training) -> Workers:
+    def for_training(self, training: spec.Training) -> Workers:
         """With the most CPUs that all can have at once."""
         count, gpus, least = training.workers, int(training.gpu), self.worker_cpus or 1
         remedy = " Lower training.workers, or use --set training.gpu=false or the recipe `small`."

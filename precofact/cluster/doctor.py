@@ -6,9 +6,9 @@ from typing import Any
 import ray
 from ray.exceptions import RayError
 
-from precofact import storage
 from precofact.cluster.capacity import Capacity
-from precofact.workflows.doctor import Finding, examine
+from precofact.commands.doctor import Finding, examine
+from precofact.io import storage
 
 _SECONDS = 300
 

@@ -7,11 +7,11 @@ from typing import Any
 
 from precofact.cluster.capacity import Capacity
 from precofact.cluster.start import ray_session
-from precofact.ensemble.trials import Problem, Trial
-from precofact.recipes import schema
-from precofact.storage.shards import Shard
+from precofact.commands.runner import Runner, Step
+from precofact.io.storage.shards import Shard
+from precofact.schema import spec
+from precofact.training.ensemble.trials import Problem, Trial
 from precofact.training.job import Event, TrainingJob
-from precofact.workflows.runner import Runner, Step
 
 _FEW_SHARDS = 64  # tokenising this many takes less time than starting an actor
 
@@ -36,13 +36,13 @@ class RayRunner(Runner):
             super()._map(todo, steps, tell)
             return
 
-        from precofact.cluster.data import map_shards
+        from precofact.cluster.pools import map_shards
 
         with self._keeping_a_worker():
             for records in map_shards(todo, steps, self.capacity):
                 tell(records)
 
-    def check(self, training: schema.Training) -> None:
+    def check(self, training: spec.Training) -> None:
         self.connect()
         self.capacity.for_training(training)
 
@@ -61,7 +61,7 @@ class RayRunner(Runner):
         seed: int,
         on_done: Callable[[int, list[Trial]], None],
     ) -> None:
-        from precofact.cluster.ensemble import search_ensembles
+        from precofact.cluster.ensemble_search import search_ensembles
 
         with self._keeping_a_worker():
             search_ensembles(problems, trials, seed, on_done, self.capacity)

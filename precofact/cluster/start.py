@@ -14,7 +14,7 @@ from pathlib import Path
 import ray
 from ray._private import ray_constants, services, utils
 
-from precofact.progress import log
+from precofact.io.progress import log
 
 PRIVATE_LABEL = "precofact-private"  # on a node that no other will ever join
 _LOOPBACK = "lo0" if sys.platform == "darwin" else "lo"

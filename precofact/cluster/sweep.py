@@ -11,21 +11,21 @@ import yaml
 from ray import tune
 from ray.tune.schedulers import ASHAScheduler
 
-from precofact import recipes, storage
 from precofact.cluster.capacity import Capacity
 from precofact.cluster.runner import RayRunner
 from precofact.cluster.tune import optuna_search, run_trials
-from precofact.errors import PrecofactError
-from precofact.files.reading import RecordReader
-from precofact.progress import log
-from precofact.recipes import schema
-from precofact.recipes.space import Space
-from precofact.storage.work import work_folder
+from precofact.commands.batch import save_skipped
+from precofact.commands.fitting import Trainer
+from precofact.commands.splits import Data
+from precofact.commands.training import choose_member, fit_part
+from precofact.io import recipes, storage
+from precofact.io.progress import log
+from precofact.io.rows.reading import RecordReader
+from precofact.io.spaces import Space
+from precofact.io.storage.work import work_folder
+from precofact.schema import spec
+from precofact.schema.errors import PrecofactError
 from precofact.training.job import Event
-from precofact.workflows.batch import save_skipped
-from precofact.workflows.fitting import Trainer
-from precofact.workflows.splits import Data
-from precofact.workflows.training import choose_member, fit_part
 
 
 @dataclass(frozen=True)
@@ -35,13 +35,13 @@ class SweepTrial:
     outcome: str
 
 
-def _recipe_at(point: dict[str, Any], recipe: schema.Recipe, space: Space) -> schema.Recipe:
+def _recipe_at(point: dict[str, Any], recipe: spec.Recipe, space: Space) -> spec.Recipe:
     return recipes.build_recipe(recipes.to_mapping(recipe), space.changes(point), "of a trial")
 
 
 def _trial(
     point: dict[str, Any],
-    recipe: schema.Recipe,
+    recipe: spec.Recipe,
     space: Space,
     data: Data,
     work: str,
@@ -83,11 +83,11 @@ def _grid(space: Space) -> list[dict[str, Any]]:
     ]
 
 
-def _training_of(recipe: schema.Recipe, space: Space) -> schema.Training:
+def _training_of(recipe: spec.Recipe, space: Space) -> spec.Training:
     part: Any = recipe.reader
     if space.part != "reader":
         part = recipe.members[choose_member(recipe, space.part, space.member)]
-    own = part.training.model_dump(exclude_unset=True) if isinstance(part, schema.Trainable) else {}
+    own = part.training.model_dump(exclude_unset=True) if isinstance(part, spec.Trainable) else {}
     return recipe.training.model_copy(update=own)
 
 
@@ -115,7 +115,7 @@ class _Progress(tune.Callback):
 
 def run_sweep(
     runner: RayRunner,
-    recipe: schema.Recipe,
+    recipe: spec.Recipe,
     space: Space,
     trials: int,
     sources: tuple[str, str | None],

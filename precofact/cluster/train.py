@@ -11,11 +11,11 @@ import ray.train
 from ray.train.torch import TorchTrainer
 from ray.util.queue import Empty, Queue
 
-from precofact import storage
 from precofact.cluster.capacity import Workers, worker_environment
-from precofact.collector import collector_paused
-from precofact.errors import PrecofactError
-from precofact.progress import log
+from precofact.io import storage
+from precofact.io.progress import log
+from precofact.pipeline.collector import collector_paused
+from precofact.schema.errors import PrecofactError
 from precofact.training.job import Event, TrainingJob
 
 RESTARTS = 3
@@ -23,7 +23,7 @@ RESTARTS = 3
 
 def _work(config: dict[str, Any]) -> None:
     with collector_paused():
-        from precofact.encoders.devices import take_resources
+        from precofact.models.encoders.devices import take_resources
         from precofact.training.engine import failing_together
         from precofact.training.loop import fit
 

@@ -1,1 +1,1 @@
-"""Members: models that give a probability to each label. To add one, see `members.py`."""
+"""Everything that runs a model. To add a kind of member, see `members.py`."""

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from precofact.cases import Case, Opinion
-from precofact.encoders.meaning import sentence_encoder
-from precofact.encoders.nli import CrossEncoder
+from precofact.models.encoders.meaning import sentence_encoder
+from precofact.models.encoders.nli import CrossEncoder
 from precofact.models.inputs import build_input, check_budget
-from precofact.recipes import schema
+from precofact.schema import spec
+from precofact.schema.cases import Case, Opinion
 
 
 class Classifier:
-    def __init__(self, settings: schema.Classifier, fast: bool) -> None:
+    def __init__(self, settings: spec.Classifier, fast: bool) -> None:
         self._settings = settings
         self._model = CrossEncoder(settings.model, fast, settings.adapter)
         check_budget(settings, self._model.tokenizer)

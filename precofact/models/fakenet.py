@@ -11,17 +11,17 @@ import torch
 import transformers
 from torch.nn.utils.rnn import pad_sequence
 
-from precofact.cases import Case, Opinion
-from precofact.encoders.devices import best_device
-from precofact.encoders.encoder import shared_encoder
-from precofact.encoders.hub import model_folder
-from precofact.encoders.tokens import Tokenizer, Tokens, batch_by_length, tokenizer_for
-from precofact.features.names import NAMES
-from precofact.features.scaling import Scaler
 from precofact.models.coattention import STREAMS, FakeNet
+from precofact.models.encoders.devices import best_device
+from precofact.models.encoders.encoder import shared_encoder
+from precofact.models.encoders.hub import model_folder
+from precofact.models.encoders.tokens import Tokenizer, Tokens, batch_by_length, tokenizer_for
+from precofact.models.features.names import NAMES
+from precofact.models.features.scaling import Scaler
 from precofact.models.inputs import check_budget, read_claim, read_evidence
-from precofact.outputs import Span
-from precofact.recipes import schema
+from precofact.schema import spec
+from precofact.schema.cases import Case, Opinion
+from precofact.schema.verdicts import Span
 
 WEIGHTS_FILE, SCALER_FILE = "model.safetensors", "scaler.json"
 
@@ -34,7 +34,7 @@ class Streams:
 
 
 class Backbone:
-    def __init__(self, settings: schema.FakeNet, fast: bool) -> None:
+    def __init__(self, settings: spec.FakeNet, fast: bool) -> None:
         self._settings = settings
         encoder_only = tokenizer_for(settings.model).config.is_encoder_decoder  # T5
         auto_class = (
@@ -61,7 +61,7 @@ class Backbone:
                 for ids in (claim, evidence, *answers)
             ]
             read.append((passages, warnings))
-        padded = self._encoder.run(inputs, lambda output: output.last_hidden_state)
+        [padded] = self._encoder.run(inputs, lambda output: output.last_hidden_state)
         states = [s[: len(t)].astype(np.float16) for s, t in zip(padded, inputs, strict=True)]
         return [
             Streams(states[STREAMS * index : STREAMS * (index + 1)], passages, warnings)
@@ -77,7 +77,7 @@ def _answer_ids(questions: list[str], answers: list[str], tokenizer: Tokenizer) 
     ]
 
 
-def build_network(settings: schema.FakeNet, dropout: float = 0.1) -> FakeNet:
+def build_network(settings: spec.FakeNet, dropout: float = 0.1) -> FakeNet:
     return FakeNet(
         backbone_width=tokenizer_for(settings.model).config.hidden_size,
         width=settings.width,
@@ -102,7 +102,7 @@ def logits_of(
 
 
 class FakeNetMember:
-    def __init__(self, settings: schema.FakeNet, fast: bool) -> None:
+    def __init__(self, settings: spec.FakeNet, fast: bool) -> None:
         assert settings.weights, "a bundle uses only members that have been trained"
         folder = Path(model_folder(settings.weights))
         self._backbone = Backbone(settings, fast)

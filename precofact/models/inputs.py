@@ -2,20 +2,20 @@
 
 from dataclasses import dataclass
 
-from precofact.cases import Case
-from precofact.encoders.meaning import sentence_encoder
-from precofact.encoders.tokens import Tokenizer, Tokens
-from precofact.errors import PrecofactError
-from precofact.evidence.context import select_in_context
-from precofact.evidence.selection import (
+from precofact.language.values.glosses import with_glosses
+from precofact.models.encoders.meaning import sentence_encoder
+from precofact.models.encoders.tokens import Tokenizer, Tokens
+from precofact.retrieval.evidence import (
     MAX_CHARACTERS_PER_TOKEN,
     evidence_of,
     first_characters,
     join_passages,
 )
-from precofact.outputs import Span
-from precofact.recipes import schema
-from precofact.values.glosses import with_glosses
+from precofact.retrieval.excerpts import select_in_context
+from precofact.schema import spec
+from precofact.schema.cases import Case
+from precofact.schema.errors import PrecofactError
+from precofact.schema.verdicts import Span
 
 CLAIM_SHARE = 0.75  # of the budget; the evidence must have some room too
 
@@ -27,7 +27,7 @@ class Input:
     warnings: list[str]
 
 
-def check_budget(settings: schema.Classifier | schema.FakeNet, tokenizer: Tokenizer) -> None:
+def check_budget(settings: spec.Classifier | spec.FakeNet, tokenizer: Tokenizer) -> None:
     if tokenizer.max_length and settings.max_tokens > tokenizer.max_length:
         raise PrecofactError(
             f"max_tokens is {settings.max_tokens}, but {settings.model} reads at most "
@@ -37,7 +37,7 @@ def check_budget(settings: schema.Classifier | schema.FakeNet, tokenizer: Tokeni
 
 def read_evidence(
     case: Case,
-    settings: schema.ReadsEvidence,
+    settings: spec.ReadsEvidence,
     tokenizer: Tokenizer,
     room: int,
     characters: int | None = None,
@@ -77,7 +77,7 @@ def read_claim(
     return ids[:room], [f"read only the first {kept} of the claim's {len(claim)} characters"]
 
 
-def build_input(case: Case, settings: schema.Classifier, tokenizer: Tokenizer) -> Input:
+def build_input(case: Case, settings: spec.Classifier, tokenizer: Tokenizer) -> Input:
     """The evidence's side comes first and the claim's second, as NLI checkpoints expect."""
     lengths = settings.lengths
     room = settings.max_tokens - tokenizer.pair_overhead

@@ -2,24 +2,24 @@
 
 from collections.abc import Callable, Sequence
 
-from precofact.cases import Case, Opinion
-from precofact.recipes import schema
+from precofact.schema import spec
+from precofact.schema.cases import Case, Opinion
 
 Member = Callable[[Sequence[Case]], list[Opinion]]
 
 
-def load_member(settings: schema.Member, fast: bool) -> Member:
+def load_member(settings: spec.Member, fast: bool) -> Member:
     # Imported here, so that a verifier pays only for the libraries of the members it has.
     match settings:
-        case schema.Classifier():
+        case spec.Classifier():
             from precofact.models.classifier import Classifier
 
             return Classifier(settings, fast)
-        case schema.FakeNet():
+        case spec.FakeNet():
             from precofact.models.fakenet import FakeNetMember
 
             return FakeNetMember(settings, fast)
-        case schema.Prompted():
+        case spec.Prompted():
             from precofact.models.prompted import PromptedMember
 
             return PromptedMember(settings)

@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from typing import Any
 
-from precofact.cases import Case, Opinion
-from precofact.evidence.selection import join_passages
-from precofact.outputs import Span
-from precofact.prompting.client import Chat, fitting_evidence
-from precofact.prompting.designs import VERDICT_PROMPTS
-from precofact.prompting.replies import parse_verdict
-from precofact.recipes import schema
+from precofact.models.prompting.client import Chat, fitting_evidence
+from precofact.models.prompting.designs import VERDICT_PROMPTS
+from precofact.models.prompting.replies import parse_verdict
+from precofact.retrieval.evidence import join_passages
+from precofact.schema import spec
+from precofact.schema.cases import Case, Opinion
+from precofact.schema.verdicts import Span
 
 UNPARSED = "the reply could not be parsed"
 
 
 class PromptedMember:
-    def __init__(self, settings: schema.Prompted) -> None:
+    def __init__(self, settings: spec.Prompted) -> None:
         self._settings = settings
         self._chat = Chat(settings)
 

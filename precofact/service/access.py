@@ -5,7 +5,7 @@ import hmac
 import ipaddress
 import os
 
-from precofact.errors import PrecofactError
+from precofact.schema.errors import PrecofactError
 
 KEY_VARIABLE = "PRECOFACT_API_KEY"
 

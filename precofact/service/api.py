@@ -11,16 +11,17 @@ from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, Field
 
-from precofact import records
-from precofact.outputs import Verdict
-from precofact.records import OpenRecord, Record
+from precofact.language.intake import MAX_CLAIMS, Text
+from precofact.schema import records
+from precofact.schema.checked import CheckedText
+from precofact.schema.records import OpenRecord, Record
+from precofact.schema.texts import MAX_TEXT_CHARACTERS
+from precofact.schema.verdicts import Verdict
 from precofact.service.guards import RETRY_AFTER, Guards
 from precofact.service.metrics import exposition
 from precofact.service.plan import Plan
 from precofact.service.settings import MAX_BATCH_RECORDS, MAX_BODY_BYTES, ServiceSettings
 from precofact.service.uploads import ReadDocument, Uploads
-from precofact.text_records import MAX_TEXT_CHARACTERS, CheckedText
-from precofact.texts.intake import MAX_CLAIMS, Text
 from precofact.version import __version__
 
 Each = TypeVar("Each", bound=Record)

@@ -7,7 +7,7 @@ from ray import serve
 from ray.serve.config import BackpressureConfig
 
 from precofact.cluster.capacity import Capacity, Workers, worker_environment
-from precofact.errors import PrecofactError, describe
+from precofact.schema.errors import PrecofactError, describe
 from precofact.service import access
 from precofact.service.ingress import Ingress
 from precofact.service.plan import Plan

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from fastapi import HTTPException
 
-from precofact.cases import Case
+from precofact.schema.cases import Case, TextCase
 from precofact.service.guards import RETRY_AFTER
 
 BATCH_TOKENS = 4096  # a request that fits one batch is small
@@ -17,12 +17,12 @@ _CLAIM_CHARACTERS = 80  # in a text, on average
 _CHARACTERS_PER_TOKEN = 50  # that can be indexed in the time that a model takes over one token
 
 
-def estimated_tokens(case: Case) -> int:
+def estimated_tokens(case: Case | TextCase) -> int:
     """From lengths alone, as tokenising is work for the model's thread."""
     characters = sum(map(len, case.documents)) or _FOUND_CHARACTERS
     indexing, read = characters // _CHARACTERS_PER_TOKEN, min(characters // 4, _TOKENS_PER_TEXT)
-    if case.whole:
-        length = len(case.claim[slice(*case.whole.part)])
+    if isinstance(case, TextCase):
+        length = len(case.record.text[slice(*case.part)])
         return indexing + length // 4 + read * (1 + length // _CLAIM_CHARACTERS)
     return indexing + (len(case.claim) // 4 + read) * (len(case.questions) or _TYPICAL_QUESTIONS)
 
@@ -35,7 +35,7 @@ class Room:
         self._taken = {True: 0, False: 0}
 
     @contextmanager
-    def admitted(self, cases: Sequence[Case]) -> Iterator[bool]:
+    def admitted(self, cases: Sequence[Case | TextCase]) -> Iterator[bool]:
         """Yields whether the request is large. A record counts once for each batch it fills."""
         costs = list(map(estimated_tokens, cases))
         large = sum(costs) > BATCH_TOKENS

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from typing import Any, TypeVar
 
 from fastapi import FastAPI, HTTPException
 from ray import serve
@@ -11,9 +12,11 @@ from ray.serve.context import _get_global_client
 from ray.serve.exceptions import RayServeException
 from ray.serve.handle import DeploymentHandle
 
-from precofact.cases import Case
-from precofact.outputs import Verdict
-from precofact.records import Record
+from precofact.schema.cases import Case, TextCase
+from precofact.schema.checked import CheckedText
+from precofact.schema.records import Record
+from precofact.schema.texts import TextRecord
+from precofact.schema.verdicts import Verdict
 from precofact.service import access
 from precofact.service.api import build_api
 from precofact.service.cost import Room
@@ -21,9 +24,9 @@ from precofact.service.guards import RETRY_AFTER
 from precofact.service.plan import Plan
 from precofact.service.replica import Failure, Step, Work
 from precofact.service.settings import ServiceSettings
-from precofact.text_records import CheckedText, TextRecord
 
 _READY_SECONDS = 3
+Each = TypeVar("Each", Case, TextCase)
 
 
 @serve.ingress()
@@ -67,11 +70,11 @@ class Ingress:
         return verdicts
 
     async def check(self, record: TextRecord, part: tuple[int, int]) -> CheckedText:
-        [case] = await self._run([Case.of_text(record.numbered(1), part)])
-        self._texts.inc(tags={"supported": str(case.checked.supported)})
-        return case.checked
+        [case] = await self._run([TextCase(record.numbered(1), part)])
+        self._texts.inc(tags={"supported": str(case.result.supported)})
+        return case.result
 
-    async def _run(self, cases: Sequence[Case]) -> list[Case]:
+    async def _run(self, cases: Sequence[Each]) -> list[Each]:
         with self._room.admitted(cases) as large:
             tasks = [asyncio.create_task(self._walk(case, large)) for case in cases]
             try:
@@ -83,13 +86,13 @@ class Ingress:
                 for task in tasks:
                     task.cancel()
 
-    async def _walk(self, case: Case, large: bool) -> Case:
-        texts = case.whole is not None
+    async def _walk(self, case: Each, large: bool) -> Each:
+        texts = isinstance(case, TextCase)
         for number, name in enumerate(self._routes[texts]):
             case = await self._call(name, Work(Step(self.plan, texts, number), case, large))
         return case
 
-    async def _call(self, name: str, work: Work) -> Case:
+    async def _call(self, name: str, work: Work) -> Any:
         response = self._deployments[name].run.remote(work)
         try:
             result = await response

@@ -7,8 +7,8 @@ from contextlib import suppress
 from ray import serve
 
 from precofact.cluster.start import ray_session
-from precofact.errors import PrecofactError
-from precofact.progress import log
+from precofact.io.progress import log
+from precofact.schema.errors import PrecofactError
 from precofact.service import access
 from precofact.service.application import build
 from precofact.service.plan import Plan

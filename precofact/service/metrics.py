@@ -10,7 +10,7 @@ from prometheus_client.core import Metric
 from prometheus_client.parser import text_string_to_metric_families
 from ray._private.authentication.http_token_authentication import get_auth_headers_if_auth_enabled
 
-from precofact.progress import log
+from precofact.io.progress import log
 
 
 def _exported_by(node: dict[str, Any]) -> str:

@@ -4,11 +4,11 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
-from precofact import storage
-from precofact.bundle import Bundle, open_bundle
-from precofact.flow.stage import Stage, by_model
-from precofact.flow.stages import stages_for
-from precofact.index.layout import read_manifest
+from precofact.io import storage
+from precofact.pipeline.bundle import Bundle, open_bundle
+from precofact.pipeline.flow import stages_for
+from precofact.pipeline.stage import Stage, by_model
+from precofact.retrieval.index.layout import read_manifest
 from precofact.service.settings import ServiceSettings
 
 

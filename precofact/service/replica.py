@@ -12,9 +12,9 @@ from functools import lru_cache
 from ray import serve
 from ray.serve import metrics
 
-from precofact.cases import Case
-from precofact.errors import PrecofactError
-from precofact.flow.stage import Advance, load_stages
+from precofact.pipeline.stage import Advance, load_stages
+from precofact.schema.cases import Case, TextCase
+from precofact.schema.errors import PrecofactError
 from precofact.service.cost import BATCH_TOKENS, estimated_tokens
 from precofact.service.plan import Plan
 
@@ -34,7 +34,7 @@ class Step:
 @dataclass(frozen=True)
 class Work:
     step: Step
-    case: Case
+    case: Case | TextCase
     large: bool  # the request that it is part of
 
 
@@ -44,6 +44,9 @@ class Failure:
 
     message: str
     retryable: bool
+
+
+Outcome = Case | TextCase | Failure
 
 
 def _batch_tokens(batch: list[Work]) -> int:
@@ -74,7 +77,7 @@ class Replica:
     """Small requests, large ones and huge records each have a thread, so none waits for another."""
 
     def __init__(self, name: str, plan: Plan, threads: int, gpu: bool) -> None:
-        from precofact.encoders.devices import take_resources
+        from precofact.models.encoders.devices import take_resources
 
         take_resources(threads, gpu)
         sys.setswitchinterval(_SWITCH_SECONDS)
@@ -93,20 +96,20 @@ class Replica:
     async def ready(self) -> None:
         """A replica takes calls only once its models have loaded."""
 
-    async def run(self, work: Work) -> Case | Failure:
+    async def run(self, work: Work) -> Outcome:
         if estimated_tokens(work.case) > BATCH_TOKENS:
             return (await asyncio.wrap_future(self._huge_lane.submit(self._compute, [work])))[0]
         return await (self._of_large if work.large else self._of_small)(work)
 
     @_batched
-    async def _of_small(self, batch: list[Work]) -> list[Case | Failure]:
+    async def _of_small(self, batch: list[Work]) -> list[Outcome]:
         return await asyncio.wrap_future(self._small_lane.submit(self._compute, batch))
 
     @_batched
-    async def _of_large(self, batch: list[Work]) -> list[Case | Failure]:
+    async def _of_large(self, batch: list[Work]) -> list[Outcome]:
         return await asyncio.wrap_future(self._large_lane.submit(self._compute, batch))
 
-    def _compute(self, batch: list[Work]) -> list[Case | Failure]:
+    def _compute(self, batch: list[Work]) -> list[Outcome]:
         steps = dict.fromkeys(work.step for work in batch)
         done = {
             step: iter(self._advance(step, [work.case for work in batch if work.step == step]))
@@ -114,7 +117,7 @@ class Replica:
         }
         return [next(done[work.step]) for work in batch]
 
-    def _advance(self, step: Step, cases: list[Case]) -> list[Case | Failure]:
+    def _advance(self, step: Step, cases: list[Case | TextCase]) -> list[Outcome]:
         started = time.perf_counter()
         try:
             advanced = _load(self._name, step.plan)[step.texts, step.number](cases)

@@ -2,7 +2,7 @@
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from precofact.recipes.schema import Settings
+from precofact.schema.spec import Settings
 
 MAX_BODY_BYTES = 8 * 2**20
 MAX_BATCH_RECORDS = 64

@@ -7,10 +7,10 @@ from fastapi import HTTPException
 from pydantic import BaseModel, Field
 from ray.exceptions import RayError
 
-from precofact.documents.blocks import Note, with_places
-from precofact.documents.reading import read_blocks
-from precofact.errors import PrecofactError
-from precofact.records import MAX_EVIDENCE_CHARACTERS
+from precofact.io.documents.blocks import Note, with_places
+from precofact.io.documents.loading import read_blocks
+from precofact.schema.errors import PrecofactError
+from precofact.schema.records import MAX_EVIDENCE_CHARACTERS
 from precofact.service.guards import RETRY_AFTER
 
 _AT_ONCE, _SECONDS = 2, 60

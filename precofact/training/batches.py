@@ -8,8 +8,8 @@ import random
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, islice
 
-from precofact.encoders.tokens import batch_by_length
-from precofact.files.writing import chunked
+from precofact.io.rows.writing import chunked
+from precofact.models.encoders.tokens import batch_by_length
 from precofact.training.feed import read_together
 from precofact.training.job import Example, TrainingJob
 

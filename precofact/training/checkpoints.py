@@ -10,9 +10,9 @@ import torch
 import torch.distributed as dist
 from pydantic import BaseModel
 
-from precofact import storage
-from precofact.errors import PrecofactError
-from precofact.recipes import schema
+from precofact.io import storage
+from precofact.schema import spec
+from precofact.schema.errors import PrecofactError
 from precofact.training.engine import failing_together, trained_weights
 from precofact.training.job import History
 
@@ -28,7 +28,7 @@ class Sharding(BaseModel):
     offload: bool
 
     @classmethod
-    def of(cls, settings: schema.Training) -> "Sharding":
+    def of(cls, settings: spec.Training) -> "Sharding":
         return cls.model_validate(settings, from_attributes=True)
 
 

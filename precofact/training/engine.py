@@ -11,12 +11,12 @@ from typing import Any
 import torch
 import torch.distributed as dist
 
-from precofact.encoders import linear
-from precofact.encoders.adapters import Adapter
-from precofact.encoders.encoder import speed_up_deberta, wants_triton
-from precofact.errors import PrecofactError
-from precofact.recipes import schema
-from precofact.storage.retries import may_pass
+from precofact.io.storage.retries import may_pass
+from precofact.models.encoders import linear
+from precofact.models.encoders.adapters import Adapter
+from precofact.models.encoders.encoder import speed_up_deberta, wants_triton
+from precofact.schema import spec
+from precofact.schema.errors import PrecofactError
 from precofact.training.job import TrainingJob
 
 _BUCKET_ELEMENTS = 25_000_000  # DeepSpeed's default reserves 2 GB, whatever the model's size
@@ -93,7 +93,7 @@ def adapter_of(model: Any) -> Adapter:
     return adapter | head
 
 
-def start_engine(model: Any, settings: schema.Training) -> Any:
+def start_engine(model: Any, settings: spec.Training) -> Any:
     os.environ.setdefault("DS_ACCELERATOR", "cuda" if settings.gpu else "cpu")
     import deepspeed
 
@@ -124,7 +124,7 @@ def start_engine(model: Any, settings: schema.Training) -> Any:
     return engine
 
 
-def _config(settings: schema.Training) -> dict[str, Any]:
+def _config(settings: spec.Training) -> dict[str, Any]:
     zero: dict[str, Any] = {
         "stage": settings.zero_stage,
         "reduce_bucket_size": _BUCKET_ELEMENTS,

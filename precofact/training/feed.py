@@ -11,8 +11,8 @@ from typing import Any
 import torch
 import torch.distributed as dist
 
-from precofact.files.writing import chunked
-from precofact.storage.shards import Shard
+from precofact.io.rows.writing import chunked
+from precofact.io.storage.shards import Shard
 from precofact.training.engine import failing_together
 from precofact.training.job import Example
 

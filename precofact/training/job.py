@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from pydantic import BaseModel
 
-from precofact.recipes import schema
-from precofact.storage.shards import Shard
+from precofact.io.storage.shards import Shard
+from precofact.schema import spec
 
 if TYPE_CHECKING:
     import torch
@@ -46,7 +46,7 @@ class Task(Protocol):
 @dataclass(frozen=True)
 class TrainingJob:
     task: Task
-    settings: schema.Training
+    settings: spec.Training
     seed: int
     shards: dict[str, list[Shard]]  # "train" and "validation"
     examples: int  # in "train"

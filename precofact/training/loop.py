@@ -11,10 +11,10 @@ import torch
 import torch.distributed as dist
 from torch.utils.tensorboard import SummaryWriter
 
-from precofact import storage
-from precofact.encoders.adapters import write_adapter
-from precofact.errors import PrecofactError
-from precofact.files.writing import chunked
+from precofact.io import storage
+from precofact.io.rows.writing import chunked
+from precofact.models.encoders.adapters import write_adapter
+from precofact.schema.errors import PrecofactError
 from precofact.training.batches import micro_batches_by_rank, training_steps
 from precofact.training.checkpoints import Checkpoints, Sharding, State, load_weights, save_weights
 from precofact.training.engine import (

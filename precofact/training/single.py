@@ -6,14 +6,14 @@ from collections.abc import Callable
 
 import torch.distributed as dist
 
-from precofact.encoders.devices import choose_device
-from precofact.errors import PrecofactError
-from precofact.recipes import schema
+from precofact.models.encoders.devices import choose_device
+from precofact.schema import spec
+from precofact.schema.errors import PrecofactError
 from precofact.training.job import Event, TrainingJob
 from precofact.training.loop import fit
 
 
-def check_single(settings: schema.Training) -> None:
+def check_single(settings: spec.Training) -> None:
     if settings.workers > 1:
         raise PrecofactError("without Ray there is one worker: add --set training.workers=1")
     if settings.gpu and (chosen := choose_device()).device.type != "cuda":

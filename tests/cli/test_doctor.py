@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from precofact import PrecofactError
-from precofact.encoders import devices
+from precofact.models.encoders import devices
 from tests.servers import finished
 
 

@@ -4,8 +4,8 @@ import signal
 
 import pytest
 
-from precofact.storage.locks import exclusive
-from precofact.storage.shards import Shard
+from precofact.io.storage.locks import exclusive
+from precofact.io.storage.shards import Shard
 from tests.tiny import EXAMPLES, read_jsonl, write_jsonl
 
 

@@ -6,9 +6,10 @@ import re
 import pytest
 import requests
 
-from precofact import Verifier, storage
-from precofact.files.reading import RecordReader
-from precofact.files.writing import write_rows
+from precofact import Verifier
+from precofact.io import storage
+from precofact.io.rows.reading import RecordReader
+from precofact.io.rows.writing import write_rows
 from tests.servers import finished, free_port, kill_tree, running, wait_until
 from tests.tiny import EXAMPLES, assert_same_verdicts, read_jsonl
 

@@ -9,10 +9,10 @@ import pytest
 
 from precofact import PrecofactError
 from precofact.cluster.capacity import Capacity
-from precofact.cluster.data import RESTARTS
+from precofact.cluster.pools import RESTARTS
 from precofact.cluster.runner import RayRunner
-from precofact.storage.shards import read_shards, write_shards
-from precofact.workflows.runner import Step
+from precofact.commands.runner import Step
+from precofact.io.storage.shards import read_shards, write_shards
 from tests.servers import finished
 
 

@@ -8,7 +8,7 @@ import requests
 import yaml
 
 from precofact import Verifier
-from precofact.recipes import load_recipe
+from precofact.io.recipes import load_recipe
 from tests.servers import finished, free_port, running, wait_until
 from tests.tiny import EXAMPLES, assert_same_verdicts, read_jsonl
 

@@ -4,8 +4,8 @@ from itertools import count
 
 from ray.tune.search import Searcher
 
-from precofact.cluster.ensemble import _searcher, _trial
-from tests.ensemble.simulated import problem
+from precofact.cluster.ensemble_search import _searcher, _trial
+from tests.training.ensemble.simulated import problem
 
 
 def search(lost):

@@ -11,11 +11,11 @@ import pyarrow.parquet as pq
 import pytest
 import yaml
 
-from precofact.features.names import NAMES
-from precofact.labels import LABELS
-from tests.ensemble import simulated
+from precofact.models.features.names import NAMES
+from precofact.schema.labels import LABELS
 from tests.servers import BIN, finished, running, still_running, wait_until
 from tests.tiny import EXAMPLES, write_jsonl
+from tests.training.ensemble import simulated
 
 pytestmark = pytest.mark.slow
 DATA = ["--train", EXAMPLES / "train.jsonl", "--validation", EXAMPLES / "validation.jsonl"]

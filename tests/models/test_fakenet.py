@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import torch
 
-from precofact.cases import Case
 from precofact.models import fakenet
-from precofact.recipes.schema import FakeNet
+from precofact.schema.cases import Case
+from precofact.schema.spec import FakeNet
 
 CASES = [
     Case("a b", ("c",)),

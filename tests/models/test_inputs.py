@@ -1,10 +1,10 @@
 import pytest
 
 from precofact import PrecofactError
-from precofact.cases import Case
-from precofact.encoders.tokens import Tokenizer
+from precofact.models.encoders.tokens import Tokenizer
 from precofact.models.inputs import build_input, check_budget
-from precofact.recipes.schema import Classifier
+from precofact.schema.cases import Case
+from precofact.schema.spec import Classifier
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ import requests
 import yaml
 
 from precofact import Verifier
-from precofact.bundle import open_bundle
+from precofact.pipeline.bundle import open_bundle
 from tests.servers import finished, free_port, wait_until
 from tests.tiny import ROOT
 

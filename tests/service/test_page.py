@@ -13,7 +13,7 @@ import pytest
 import requests
 from playwright.sync_api import expect, sync_playwright
 
-from precofact.files.reading import RecordReader
+from precofact.io.rows.reading import RecordReader
 from tests import samples
 from tests.servers import finished, free_port, running, wait_until
 

@@ -14,18 +14,18 @@ from hypothesis import strategies as st
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from precofact import Verifier
-from precofact.bundle import open_bundle
-from precofact.encoders.tokens import tokenizer_for
-from precofact.evaluation.answers import token_f1
-from precofact.files.reading import RecordReader
-from precofact.storage.shards import read_shards
+from precofact.commands import training
+from precofact.commands.fitting import Trainer
+from precofact.commands.runner import Runner
+from precofact.commands.splits import Data
+from precofact.io.rows.reading import RecordReader
+from precofact.io.storage.shards import read_shards
+from precofact.models.encoders.tokens import tokenizer_for
+from precofact.pipeline.bundle import open_bundle
 from precofact.training import loop
 from precofact.training.batches import micro_batches_by_rank
+from precofact.training.evaluation.overlap import token_f1
 from precofact.training.tasks.common import class_weights
-from precofact.workflows import training
-from precofact.workflows.fitting import Trainer
-from precofact.workflows.runner import Runner
-from precofact.workflows.splits import Data
 from tests.tiny import EXAMPLES, NLI_LABELS, write_jsonl
 
 pytestmark = pytest.mark.slow

@@ -9,16 +9,16 @@ import safetensors.torch
 import torch
 import torch.distributed as dist
 
-from precofact import storage
-from precofact.files.reading import RecordReader
-from precofact.recipes import load_recipe
-from precofact.storage.shards import Shard
+from precofact.commands.fitting import Trainer
+from precofact.commands.runner import Runner
+from precofact.commands.splits import Data
+from precofact.commands.training import fit_part
+from precofact.io import storage
+from precofact.io.recipes import load_recipe
+from precofact.io.rows.reading import RecordReader
+from precofact.io.storage.shards import Shard
 from precofact.training import loop
 from precofact.training.job import History
-from precofact.workflows.fitting import Trainer
-from precofact.workflows.runner import Runner
-from precofact.workflows.splits import Data
-from precofact.workflows.training import fit_part
 from tests.tiny import write_jsonl
 
 pytestmark = pytest.mark.slow
@@ -59,7 +59,7 @@ class Keeping(Runner):
 def test_two_ranks_read_their_own_shares_and_learn_what_one_does(
     recipe_file, tmp_path, rows, monkeypatch
 ):
-    monkeypatch.setattr("precofact.storage.shards._FIRST_ROWS", 7)
+    monkeypatch.setattr("precofact.io.storage.shards._FIRST_ROWS", 7)
     # 33 rows leave a last step of one row, so a rank goes without; so does validation's.
     train = write_jsonl(tmp_path / "train.jsonl", [r for r in rows if r["id"] % 9][:33])
     data = Data.read(train, write_jsonl(tmp_path / "validation.jsonl", rows[-7:]), RecordReader())

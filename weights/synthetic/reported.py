@@ -1,6 +1,6 @@
 """Real claims, as somebody else's words or joined to one another."""
 
-from precofact.evidence.terms import STOP_WORDS
+from precofact.language.terms import STOP_WORDS
 from weights.synthetic.stock import NEUTRAL, REFUTE, SUPPORT, Pair, Stock, detokenised, sentence
 
 _HEARSAY = (

@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from precofact.evidence.sentences import split_sentences
-from precofact.labels import Label
-from precofact.records import Record
-from precofact.values.comparison import find_telling_values
+from precofact.language.sentences import split_sentences
+from precofact.language.values.comparing import find_telling_values
+from precofact.schema.labels import Label
+from precofact.schema.records import Record
 
 SUPPORT, NEUTRAL, REFUTE = Label.SUPPORT, Label.NEUTRAL, Label.REFUTE
 _SUFFIXES = "Group Holdings Bank Motors Labs Press Energy Logistics Brewing Textiles Airways"

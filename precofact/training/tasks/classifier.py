@@ -7,21 +7,21 @@ from typing import Any
 import torch
 import transformers
 
-from precofact.cases import Case
-from precofact.encoders.adapters import Adapter, apply_adapter, read_adapter
-from precofact.encoders.nli import label_columns
-from precofact.encoders.tokens import tokenizer_for
-from precofact.labels import LABELS, Label
+from precofact.models.encoders.adapters import Adapter, apply_adapter, read_adapter
+from precofact.models.encoders.nli import label_columns
+from precofact.models.encoders.tokens import tokenizer_for
 from precofact.models.inputs import build_input, check_budget
-from precofact.recipes import schema
-from precofact.records import Record, Row
+from precofact.schema import spec
+from precofact.schema.cases import Case
+from precofact.schema.labels import LABELS, Label
+from precofact.schema.records import Record, Row
 from precofact.training.job import Example
 from precofact.training.tasks import common
 
 
 @dataclass
 class ClassifierTask(common.LabelTask):
-    settings: schema.Classifier
+    settings: spec.Classifier
     weights: dict[Label, float]
 
     def example_settings(self) -> dict[str, Any]:

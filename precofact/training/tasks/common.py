@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import torch
 
-from precofact.encoders.encoder import load_model
-from precofact.encoders.tokens import Tokenizer, Tokens
-from precofact.errors import PrecofactError
-from precofact.labels import LABELS, Label
-from precofact.records import Record
+from precofact.models.encoders.encoder import load_model
+from precofact.models.encoders.tokens import Tokenizer, Tokens
+from precofact.schema.errors import PrecofactError
+from precofact.schema.labels import LABELS, Label
+from precofact.schema.records import Record
 from precofact.training.job import Example, Metrics, Task
 
 

@@ -9,20 +9,20 @@ import numpy as np
 import safetensors.torch
 import torch
 
-from precofact.cases import Case
-from precofact.features.names import NAMES
-from precofact.features.scaling import Scaler
-from precofact.labels import Label
 from precofact.models import fakenet
-from precofact.recipes import schema
-from precofact.records import Record, Row
+from precofact.models.features.names import NAMES
+from precofact.models.features.scaling import Scaler
+from precofact.schema import spec
+from precofact.schema.cases import Case
+from precofact.schema.labels import Label
+from precofact.schema.records import Record, Row
 from precofact.training.job import Example
 from precofact.training.tasks.common import LabelTask
 
 
 @dataclass
 class FakeNetTask(LabelTask):
-    settings: schema.FakeNet
+    settings: spec.FakeNet
     weights: dict[Label, float]
     scaler: Scaler
 

@@ -2,22 +2,22 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
 import torch
 import transformers
 
-from precofact.answering.alignment import align
-from precofact.answering.reader import can_answer, span_logits
-from precofact.answering.spans import Window, best_span, make_windows, passages_for
-from precofact.encoders.tokens import tokenizer_for
-from precofact.evaluation.answers import corpus_bleu, token_f1
-from precofact.evidence.selection import evidence_of, merge_passages
-from precofact.outputs import Span
-from precofact.recipes import schema
-from precofact.records import Record, Row
+from precofact.models.aspects.alignment import align
+from precofact.models.aspects.reader import can_answer, span_logits
+from precofact.models.aspects.windows import best_span, make_windows, passages_for
+from precofact.models.encoders.tokens import Tokens, tokenizer_for
+from precofact.retrieval.evidence import evidence_of, merge_passages
+from precofact.schema import spec
+from precofact.schema.records import Record, Row
+from precofact.schema.verdicts import Span
+from precofact.training.evaluation.overlap import corpus_bleu, token_f1
 from precofact.training.job import Example, Metrics, Task
 from precofact.training.tasks import common
 
@@ -67,7 +67,7 @@ def _position(span: Span, passages: Sequence[Span]) -> tuple[int, int] | None:
     return None
 
 
-def _targets(window: Window, position: tuple[int, int] | None) -> list[int]:
+def _targets(window: Tokens, position: tuple[int, int] | None) -> list[int]:
     """The answer's first and last token, or token 0 twice if this window does not hold it."""
     offsets = window.offsets
     if position is None or position[0] < offsets[0][0] or position[1] > offsets[-1][1]:
@@ -75,7 +75,7 @@ def _targets(window: Window, position: tuple[int, int] | None) -> list[int]:
     inside = [
         i for i, (start, end) in enumerate(offsets) if start < position[1] and end > position[0]
     ]
-    return [window.tokens.second_starts + inside[i] for i in (0, -1)] if inside else [0, 0]
+    return [window.second_starts + inside[i] for i in (0, -1)] if inside else [0, 0]
 
 
 @dataclass
@@ -83,13 +83,13 @@ class _Asked:
     side: str
     answer: str
     passages: list[Span]
-    windows: list[Window]
+    windows: list[Tokens]
     logits: list[Any]
 
 
 @dataclass
 class ReaderTask(Task):
-    settings: schema.Reader
+    settings: spec.Reader
 
     def example_settings(self) -> dict[str, Any]:
         return self.settings.model_dump()
@@ -114,7 +114,7 @@ class ReaderTask(Task):
             for index, window in enumerate(
                 make_windows(row["question"], passages, self.settings, tokenizer)
             ):
-                example = common.token_fields(window.tokens)
+                example = common.token_fields(window)
                 example |= {"targets": _targets(window, position), "weight": 1.0}
                 if not training:  # a question's first window carries what its others share
                     example |= {
@@ -153,7 +153,9 @@ class ReaderTask(Task):
                 asked = json.loads(example["asked"])
                 passages = [Span(**passage) for passage in asked["passages"]]
                 questions.append(_Asked(asked["side"], asked["answer"], passages, [], []))
-            questions[-1].windows.append(Window(common.tokens_of(example), example["offsets"]))
+            questions[-1].windows.append(
+                replace(common.tokens_of(example), offsets=example["offsets"])
+            )
             questions[-1].logits.append(logits)
 
         settings, sample = self.settings, questions[:_TUNING_QUESTIONS]
@@ -175,7 +177,7 @@ def _with_sentences_of(span: Span, passages: list[Span], documents: tuple[str, .
     return merge_passages(documents, passages + holding)
 
 
-def _scores(questions: Sequence[_Asked], settings: schema.Reader) -> Metrics:
+def _scores(questions: Sequence[_Asked], settings: spec.Reader) -> Metrics:
     pairs: dict[str, list[tuple[str, str]]] = {}
     for asked in questions:
         span, declined = best_span(asked.passages, asked.windows, asked.logits, settings)

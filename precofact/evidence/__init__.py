@@ -1,1 +1,0 @@
-"""Finds the parts of long evidence that bear on a claim or a question."""

@@ -1,0 +1,1 @@
+"""Checked texts as people and build servers read them."""

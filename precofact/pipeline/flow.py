@@ -1,0 +1,141 @@
+"""Which stages there are, and in what order. A new one is added here, and nowhere else."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from precofact.models.aspects.agreement import can_compare, compare_aspects
+from precofact.pipeline import loaders
+from precofact.pipeline.bundle import Bundle
+from precofact.pipeline.cascade import CASCADE, fast_recipe, is_open, load_cascade, small_member
+from precofact.pipeline.conflicts import find_conflicts, may_conflict
+from precofact.pipeline.miscitations import cites_some, find_miscited
+from precofact.pipeline.sources import needs_weighing, weigh_sources
+from precofact.pipeline.stage import Condition, Stage
+from precofact.pipeline.text_rows import find_claims, score_texts
+from precofact.pipeline.verdict_rows import combined_odds
+from precofact.schema import spec
+from precofact.schema.cases import Case
+
+
+def stages_for(
+    bundle: Bundle,
+    *,
+    answers: bool = True,
+    fast: bool = False,
+    texts: bool = False,
+    index: str | None = None,
+) -> list[Stage]:
+    """From a record's case to its verdict; or, with `texts`, from a text's to its score."""
+    return list(_flow(bundle, answers, fast, texts, index))
+
+
+def _flow(
+    bundle: Bundle, answers: bool, fast: bool, texts: bool, index: str | None
+) -> Iterator[Stage]:
+    recipe = fast_recipe(bundle) if fast else bundle.recipe
+    judged = partial(_judged, recipe.judge, fast)
+    compared = answers or needs_comparisons(bundle.members.values())
+
+    if texts:
+        yield Stage("Claims", lambda: find_claims, takes_texts=True)
+    if index:
+        yield Stage("Sources", partial(loaders.sources, index), needs=(_lacks_evidence,))
+        yield judged("Weighing", weigh_sources, needs_weighing)
+    if bundle.needs_answers or (answers and not texts):
+        yield from answer_stages(recipe, compared, fast)
+    yield judged(
+        "Conflicts", find_conflicts, _has_sources if texts else _has_evidence, may_conflict
+    )
+    yield from _deciding(bundle, fast)
+    if texts:
+        yield judged("Citations", find_miscited, _has_evidence, cites_some)
+    if texts and answers and not bundle.needs_answers:
+        # Aspects cost more than a verdict, and here they only narrow down what is refuted.
+        yield from answer_stages(recipe, compared, fast, partial(_is_refuted, bundle))
+    yield Stage("Verdict", partial(loaders.verdicts, bundle, answers))
+    if texts:
+        yield Stage("Score", lambda: score_texts, takes_texts=True)
+
+
+def member_stages(bundle: Bundle) -> list[Stage]:
+    """Only as far as the members' opinions."""
+    asking = answer_stages(bundle.recipe, needs_comparisons(bundle.members.values()))
+    return [*asking * bundle.needs_answers, *_deciding(bundle, fast=False)]
+
+
+def answer_stages(
+    recipe: spec.Recipe, compared: bool, fast: bool = False, *only_if: Condition
+) -> list[Stage]:
+    def asking(name: str, load: loaders.Asking, need: Condition) -> Stage:
+        needs = (_has_evidence, *only_if, need)
+        return Stage(name, partial(load, recipe, fast), _model_of(recipe.reader), needs, lazy=True)
+
+    return [
+        asking("Questions", loaders.questions, _lacks_questions),
+        asking("Reader", loaders.reader, _has_questions),
+        *[_judged(recipe.judge, fast, "Aspects", compare_aspects, can_compare)] * compared,
+    ]
+
+
+def feature_stages(settings: spec.Features) -> list[Stage]:
+    features = partial(loaders.similarities, settings)
+    return [Stage("Counts", loaders.counts), Stage("Features", features, settings)]
+
+
+def _deciding(bundle: Bundle, fast: bool) -> Iterator[Stage]:
+    needs: tuple[Condition, ...] = (_has_evidence,)
+    if fast and (small := small_member(bundle)) and (cascade := bundle.ensemble.cascade):
+        yield Stage(CASCADE, partial(load_cascade, small, cascade), _model_of(small), needs)
+        needs += (is_open,)
+    featured = [name for name, member in bundle.members.items() if needs_features([member])]
+    for name, member in bundle.members.items():
+        if name in featured[:1]:  # they ride with the first member that reads them
+            yield from (
+                Stage(s.name, s.load, None, needs) for s in feature_stages(bundle.recipe.features)
+            )
+        load = partial(loaders.member, name, member, fast)
+        yield Stage(name, load, _model_of(member), needs, lazy=is_open in needs)
+
+
+def _judged(
+    judge: spec.Judge, fast: bool, name: str, advance: loaders.Judging, *needs: Condition
+) -> Stage:
+    load = partial(loaders.judging, advance, judge, fast)
+    return Stage(name, load, _model_of(judge), needs, lazy=True)
+
+
+def needs_comparisons(members: Iterable[spec.Member]) -> bool:
+    return any(isinstance(m, spec.Classifier) and m.layout == "compared" for m in members)
+
+
+def needs_features(members: Iterable[spec.Member]) -> bool:
+    return any(isinstance(member, spec.FakeNet) and member.use_features for member in members)
+
+
+def _model_of(part: spec.Settings) -> tuple[str | None, ...]:
+    return tuple(getattr(part, key, None) for key in ("model", "adapter", "weights", "base_url"))
+
+
+def _has_evidence(case: Case) -> bool:
+    return case.has_evidence
+
+
+def _has_sources(case: Case) -> bool:
+    return len(case.documents) > 1 and case.has_evidence
+
+
+def _is_refuted(bundle: Bundle, case: Case) -> bool:
+    odds = combined_odds(case, bundle)
+    return odds is not None and max(odds) == odds[-1]
+
+
+def _has_questions(case: Case) -> bool:
+    return bool(case.questions)
+
+
+def _lacks_questions(case: Case) -> bool:
+    return not any(map(str.strip, case.questions))
+
+
+def _lacks_evidence(case: Case) -> bool:
+    return not case.has_evidence

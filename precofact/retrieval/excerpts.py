@@ -1,0 +1,117 @@
+"""Chooses the statements that bear on a claim, each with the context that it leans on."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Protocol
+
+import numpy as np
+
+from precofact.language.terms import terms
+from precofact.retrieval.evidence import (
+    MAX_CHARACTERS_PER_TOKEN,
+    RESTATES,
+    CountTokens,
+    Evidence,
+    merge_passages,
+)
+from precofact.schema.verdicts import Span
+
+_BY_WORDS, _BY_RELATED_WORDS = 16, 12  # candidates of each kind, whose meaning is then compared
+_NEW_WORDS_WEIGHT = 1.0  # of the share of the claim's words that a statement adds, beside a cosine
+_NEAR_BEST = 0.12  # a cosine this close to the best one's is as much on the subject
+_UNRELATED = 0.25
+_MOST_LEADS = 8
+
+
+class Meaning(Protocol):
+    def related_words(self, query: str) -> str: ...
+
+    def similarities(self, query: str, texts: Sequence[str]) -> np.ndarray: ...
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    text: str  # what a model reads
+    passages: list[Span]  # where that comes from
+
+
+def excerpt_of(evidence: Evidence, numbers: Iterable[int]) -> Excerpt:
+    chosen = [evidence.statements[number] for number in sorted(numbers)]
+    spans = [Span.of(evidence.documents, at, found.start, found.end) for at, _, found in chosen]
+    texts = [_ended(statement.text) for _, _, statement in chosen if statement.text]
+    return Excerpt(" ".join(texts), merge_passages(evidence.documents, spans))
+
+
+def _ended(text: str) -> str:
+    """A heading or a line of a list would otherwise run into the next."""
+    return f"{text}." if text[-1].isalnum() else text
+
+
+def with_context(evidence: Evidence, number: int) -> list[int]:
+    _, first, statement = evidence.statements[number]
+    return [number, *(first + other for other in statement.context)]
+
+
+def select_in_context(
+    evidence: Evidence, claim: str, budget: int, count: CountTokens, meaning: Meaning | None
+) -> Excerpt:
+    """All of the evidence if it fits. Otherwise room is left unused rather than filled."""
+    if sum(map(len, evidence.documents)) <= budget * MAX_CHARACTERS_PER_TOKEN:
+        whole = excerpt_of(evidence, range(len(evidence.statements)))
+        if count(whole.text) <= budget:
+            return whole
+
+    def text_of(number: int) -> str:
+        return evidence.statements[number][2].text
+
+    chosen: dict[str, int] = {}  # by text: a repeated statement is read once
+    room = budget
+
+    def take(numbers: Iterable[int]) -> None:
+        nonlocal room
+        for number in numbers:
+            cost = count(f" {_ended(text_of(number))}") if text_of(number) else 0
+            key = text_of(number) or str(number)
+            if key not in chosen and (cost <= room or not chosen):  # the best may have to be cut
+                chosen[key] = number
+                room -= cost
+
+    leads = _leads(evidence, claim, meaning)
+    # The best statement's context matters more than the third statement does.
+    take(with_context(evidence, leads[0])[:1] + leads[1:2] + with_context(evidence, leads[0])[1:2])
+    take(leads[2:4])
+    for lead in leads:
+        take([lead])
+        if text_of(lead) in chosen:
+            take(with_context(evidence, lead))
+    return excerpt_of(evidence, chosen.values())
+
+
+def _leads(evidence: Evidence, claim: str, meaning: Meaning | None) -> list[int]:
+    """Statements, best first, that bring a new word of the claim or say much what it says."""
+    index = evidence.statement_index
+    numbers = list(islice(index.ranked(claim), _BY_WORDS))
+    if meaning and (related := meaning.related_words(claim)):
+        numbers += islice(index.ranked(related), _BY_RELATED_WORDS)
+    by_text = {evidence.statements[number][2].text: number for number in reversed(numbers)}
+    texts = list(reversed(by_text))
+    wanted = set(terms(claim))
+    held = [wanted.intersection(terms(text)) for text in texts]
+    shares = np.array([len(words) / max(1, len(wanted)) for words in held])
+    closeness = meaning.similarities(claim, texts) if meaning else shares
+    on_subject = (shares >= RESTATES) | (closeness >= max(closeness.max() - _NEAR_BEST, _UNRELATED))
+
+    leads: list[int] = []
+    unmet, waiting = set(wanted), list(range(len(texts)))
+    while waiting and len(leads) < _MOST_LEADS:
+        best = max(
+            waiting,
+            key=lambda at: (
+                closeness[at] + _NEW_WORDS_WEIGHT * len(held[at] & unmet) / max(1, len(wanted))
+            ),
+        )
+        leads.append(by_text[texts[best]])
+        unmet -= held[best]
+        waiting = [at for at in waiting if at != best and (on_subject[at] or held[at] & unmet)]
+    return leads

@@ -1,0 +1,106 @@
+"""An index, open for searching."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import tantivy
+from pydantic import TypeAdapter
+from tantivy import Occur, Query
+
+from precofact.io import storage
+from precofact.language.terms import terms
+from precofact.retrieval.index import layout
+from precofact.retrieval.index.vectors import Vectors
+from precofact.retrieval.passages import Passage
+
+_MEANING_WEIGHT = 0.65  # of the cosine, beside BM25 as a share of the query's best
+_CANDIDATES, _MOST_CANDIDATES = 50, 3200  # passages, by words and again by meaning
+PASSAGE = TypeAdapter(Passage)
+
+
+@dataclass(frozen=True)
+class Hit:
+    passage: Passage
+    document: str  # its key, as two corpora may use one name
+    score: float
+    cosine: float | None
+
+
+class Index:
+    def __init__(self, folder: str) -> None:
+        self.manifest = layout.read_manifest(folder := storage.absolute(folder))
+        self.files = layout.files_of(folder, self.manifest)
+        try:
+            words = tantivy.Index.open(str(self.files / layout.WORDS))
+            words.config_reader("manual")
+            self._schema, self._searcher = words.schema, words.searcher()
+            self._vectors = Vectors(self.files) if self.manifest.encoder else None
+        except (OSError, ValueError, RuntimeError, EOFError) as error:
+            raise layout.damaged(folder, error) from None
+
+    @cached_property
+    def stamps(self) -> dict[str, str]:
+        """Of each file, as it was when it was read."""
+        return storage.read_json(str(self.files / layout.FILES))
+
+    def hits(self, query: str, vector: np.ndarray | None, documents: int, each: int) -> list[Hit]:
+        count = max(_CANDIDATES, 2 * documents)
+        while True:  # one long document may fill the first candidates
+            hits: list[Hit] = []
+            taken: dict[str, int] = {}
+            candidates = self._candidates(query, vector, count)
+            for score, cosine, address in candidates:
+                stored = json.loads(self._searcher.doc(address)["passage"][0])
+                key = stored.pop("document")
+                if key not in taken and len(taken) == documents:
+                    return hits
+                taken[key] = taken.get(key, 0) + 1
+                if taken[key] <= each:
+                    hits.append(Hit(PASSAGE.validate_python(stored), key, score, cosine))
+            if len(taken) == documents or len(candidates) < count or count >= _MOST_CANDIDATES:
+                return hits
+            count *= 4
+
+    def _term(self, field: str, value: str) -> Query:
+        return Query.term_query(self._schema, field, value, "freq")
+
+    def _found(self, query: Query, count: int) -> dict[int, tuple[float, tantivy.DocAddress]]:
+        hits = self._searcher.search(query, max(1, count), count=False).hits
+        ids = self._searcher.fast_field_values("id", [address for _, address in hits])
+        return {int(at or 0): hit for at, hit in zip(ids, hits, strict=True)}
+
+    def _candidates(
+        self, query: str, vector: np.ndarray | None, count: int
+    ) -> list[tuple[float, float | None, tantivy.DocAddress]]:
+        any_word = [(Occur.Should, self._term("words", word)) for word in terms(query)]
+        found = self._found(Query.boolean_query(any_word), count)
+        best = max((score for score, _ in found.values()), default=1.0)
+        if self._vectors is None or vector is None:
+            scored = {at: (score / best, None, address) for at, (score, address) in found.items()}
+            return [scored[at] for at in sorted(scored, key=lambda at: (-scored[at][0], at))]
+        if others := [at for at in self._vectors.nearest(vector, count) if at not in found]:
+            among = Query.const_score_query(Query.term_set_query(self._schema, "id", others), 0)
+            found |= self._found(Query.boolean_query([(Occur.Must, among), *any_word]), count)
+        ids = sorted(found)
+        cosines = self._vectors.cosines(vector, ids)
+        by_words = np.array([found[at][0] / best for at in ids])
+        scores = _MEANING_WEIGHT * cosines + (1 - _MEANING_WEIGHT) * by_words
+        order = np.argsort(-scores, kind="stable")
+        return [(float(scores[i]), float(cosines[i]), found[ids[i]][1]) for i in order]
+
+    def frequency(self, term: str) -> int:
+        return self._searcher.doc_freq("words", term)
+
+    def mentions(self, document: str, term: str) -> bool:
+        both = [self._term("document", document), self._term("words", term)]
+        return bool(self._found(Query.boolean_query([(Occur.Must, query) for query in both]), 1))
+
+    def ids_of(self, file: str) -> list[int]:
+        return list(self._found(self._term("file", file), self._searcher.doc_freq("file", file)))
+
+    def vector_of(self, digest: str) -> bytes | None:
+        """Of a passage with the same text, so that it need not be embedded again."""
+        found = self._found(self._term("digest", digest), 1)
+        return self._vectors.rows[min(found)].tobytes() if found and self._vectors else None

@@ -1,0 +1,1 @@
+"""What goes in, what comes out, and what travels between: rows, cases, recipes and errors."""

@@ -1,0 +1,129 @@
+"""A claim or a text, and all that is known about it so far. Each stage fills in more."""
+
+from dataclasses import dataclass, field, replace
+
+from precofact.schema.checked import CheckedText, Skipped
+from precofact.schema.records import Record, listed_documents
+from precofact.schema.texts import MAX_TEXT_CHARACTERS, TextRecord, own_name
+from precofact.schema.verdicts import Aspect, Conflict, Span, Verdict
+
+
+@dataclass(frozen=True)
+class Opinion:
+    probabilities: list[float] | None  # Support, Neutral, Refute; None if it gave no answer
+    passages: list[Span]  # the evidence that it read
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a claim stands in the text that it comes from."""
+
+    start: int
+    end: int
+    cited: tuple[int, ...] = ()  # sources, numbered from 1
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """Where a document comes from."""
+
+    source: str | None
+    place: str | None = None
+    rows: tuple[int, ...] = ()  # from a spreadsheet: the row that each line shows, or 0
+
+    def place_of(self, document: str, start: int, end: int) -> str | None:
+        lines = slice(document.count("\n", 0, start), document.count("\n", 0, end) + 1)
+        if not (rows := list(filter(None, self.rows[lines]))):
+            return self.place
+        named = f"row {rows[0]}" if len(rows) == 1 else f"rows {rows[0]} to {rows[-1]}"
+        return f"{self.place}, {named}" if self.place else named
+
+
+@dataclass(frozen=True)
+class Match:
+    """How a passage that an index found fits the claim."""
+
+    near_best: bool
+    on_subject: bool
+
+
+@dataclass(frozen=True)
+class Case:
+    claim: str
+    documents: tuple[str, ...]
+    questions: list[str] = field(default_factory=list)
+    claim_answers: list[str] = field(default_factory=list)
+    evidence_answers: list[str] = field(default_factory=list)
+    aspects: list[Aspect] = field(default_factory=list)
+    conflict: Conflict | None = None
+    warnings: list[str] = field(default_factory=list)
+    features: dict[str, float] = field(default_factory=dict)
+    opinions: dict[str, Opinion] = field(default_factory=dict)  # by member
+    record: Record | None = None  # it may hold gold, so it is only for writing the output
+    verdict: Verdict | None = None
+    origin: Origin | None = None  # if it is part of a text
+    should_cite: tuple[int, ...] = ()  # the sources that support it, where those it cites do not
+    provenance: tuple[Provenance, ...] = ()  # of each document, if any is known
+    searched: bool = False  # whether the documents were found in an index
+    matches: tuple[Match, ...] = ()  # how well each of those fits, until they are weighed
+
+    @property
+    def has_evidence(self) -> bool:
+        return any(map(str.strip, self.documents))
+
+    def cited(self, span: Span) -> Span:
+        """With its source and its place."""
+        if not self.provenance:
+            return span
+        known = self.provenance[span.document]
+        place = known.place_of(self.documents[span.document], span.start, span.end)
+        return span.model_copy(update={"source": known.source, "place": place})
+
+    @classmethod
+    def of(cls, record: Record) -> "Case":
+        return cls(record.claim, record.documents, record.question, record=record)
+
+    @classmethod
+    def with_answers_of(cls, record: Record) -> "Case":
+        """For records whose answers the reader wrote, or that the user chose to train on."""
+        count = len(record.question)
+        claim_answers, evidence_answers = (
+            [answer or "" for answer in (answers + [None] * count)[:count]]
+            for answers in (record.claim_answer, record.evidence_answer)
+        )
+        texts = record.claim, record.documents, record.question, claim_answers, evidence_answers
+        return cls(*texts, record=record)
+
+    @classmethod
+    def prepared(cls, record: Record) -> "Case":
+        """A training row, with what the stages before the members added to it."""
+        aspects = (record.model_extra or {}).get("aspects", [])
+        return replace(
+            cls.with_answers_of(record), aspects=list(map(Aspect.model_validate, aspects))
+        )
+
+
+WHOLE = (0, MAX_TEXT_CHARACTERS)
+
+
+@dataclass(frozen=True)
+class TextCase:
+    record: TextRecord
+    part: tuple[int, int] = WHOLE  # only what starts in it is checked
+    claims: list[Case] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    checked: CheckedText | None = None
+
+    @property
+    def documents(self) -> tuple[str, ...]:
+        return self.record.documents
+
+    @property
+    def provenance(self) -> tuple[Provenance, ...]:
+        return tuple(Provenance(own_name(each)) for each in listed_documents(self.record.evidence))
+
+    @property
+    def result(self) -> CheckedText:
+        assert self.checked, "a text has been through its stages"
+        return self.checked

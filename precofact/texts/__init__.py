@@ -1,1 +1,0 @@
-"""Whole texts: their claims, the words that fail, and their score."""
