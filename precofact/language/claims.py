@@ -122,7 +122,7 @@ class _Splitter:
         for number, (start, end, shared) in enumerate(pieces):
             # A clause without a citation of its own falls under the next one.
             cited = cited_numbers(sentence[start:end]) or cited_numbers(sentence[end:])
-            origin = Origin(at + (start if number else 0), at + end, cited)
+            origin = Origin(at + (start if number else 0), at + end, cited, sentence)
             words = _wording(sentence[start:end])
             words = chatter.unnumbered(words[chatter.unframed(words) :])
             if reason := chatter.why_skipped(words):

@@ -22,6 +22,7 @@ class Origin:
     start: int
     end: int
     cited: tuple[int, ...] = ()  # sources, numbered from 1
+    written: str = ""  # the sentence as it stands, with its marks and citations
 
 
 @dataclass(frozen=True)

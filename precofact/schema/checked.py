@@ -29,6 +29,9 @@ class Fault(BaseModel):
     end: int
     kind: Literal["conflict", "baseless"]
     passage: Span | None = Field(description="The sentence that conflicts, or comes closest.")
+    suggestion: str | None = Field(
+        default=None, description="The source's value, written as the text would write it."
+    )
 
 
 class CheckedClaim(BaseModel):
@@ -44,6 +47,7 @@ class CheckedClaim(BaseModel):
     passages: list[Span]
     aspects: list[Aspect]
     conflict: Conflict | None
+    working: str | None = Field(default=None, description="The arithmetic done for it, in words.")
     miscited: bool
     needs_review: bool
     review_reasons: list[Reason]
@@ -71,6 +75,7 @@ class CheckedText(BaseModel):
     prompt: str
     score: float = Field(description="The probability that all of the text is supported.")
     supported: bool
+    declined: bool = Field(default=False, description="It gives no answer to its prompt.")
     needs_review: bool = Field(description="The score is near even, or a claim has a warning.")
     spans: list[Fault]
     claims: list[CheckedClaim]

@@ -8,7 +8,7 @@ from tests.servers import finished
 # In a process of its own, as oneDNN reads its settings once.
 GROWTH_IN_MB = """
 import psutil, torch
-from precofact.encoders.linear import PackedLinear
+from precofact.models.encoders.linear import PackedLinear
 
 layer = PackedLinear(torch.nn.Linear(256, 256))
 
@@ -29,7 +29,7 @@ def test_memory_does_not_grow_with_each_new_batch_size():
 
 LARGEST_ERROR = """
 import torch
-from precofact.encoders.quantise import Int8Linear, quantise_linears
+from precofact.models.encoders.quantise import Int8Linear, quantise_linears
 
 model = torch.nn.Sequential(torch.nn.Linear(512, 512)).requires_grad_(False)
 model[0].weight.fill_(1)  # with inputs that are all the largest, these overflow 16 bits if any do
