@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from precofact.io.documents.blocks import Block, Heading, Paragraph, Table
+from precofact.io.documents.blocks import Block, Heading, Item, Paragraph, table_lines
 from precofact.language.sentences import split_sentences
+from precofact.language.tables import Table
 from precofact.schema.cases import Provenance
 
 PASSAGE_CHARACTERS = 2_000  # an abstract fits
@@ -38,6 +39,8 @@ def _sections(
         return headings, own or (headings[-1].text if headings else None), section
 
     for block in blocks:
+        if isinstance(block, Item):
+            block = Paragraph(f"{block.marker} {block.text}", block.place)
         if isinstance(block, Heading) and block.text:
             if is_first and not section:  # a first heading with no text is the title
                 headings = [replace(heading, level=-1) for heading in headings]
@@ -89,11 +92,13 @@ def _cut(text: str) -> Iterator[str]:
 
 
 def _rows(table: Table, caption: list[str]) -> Iterator[tuple[str, tuple[int, ...]]]:
-    header, rule, *lines = table.lines()
+    header, rule, *lines = table_lines(table)
     top, start, size = [*caption, header, rule], 0, 0
     for end, line in enumerate(lines or [""], 1):
         size += len(line)
         if size >= _TABLE_CHARACTERS or end >= len(lines):
-            numbers = [0] * len(top) + table.numbers[1 + start : 1 + end] if table.numbers else []
+            numbers = (
+                [0] * len(top) + [*table.numbers[1 + start : 1 + end]] if table.numbers else []
+            )
             yield "\n".join(top + lines[start:end]), tuple(numbers)
             start, size = end, 0

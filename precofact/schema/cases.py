@@ -32,6 +32,8 @@ class Provenance:
     source: str | None
     place: str | None = None
     rows: tuple[int, ...] = ()  # from a spreadsheet: the row that each line shows, or 0
+    title: str | None = None  # of the whole file
+    date: str | None = None  # that the file gives itself, as 2024-03-09
 
     def place_of(self, document: str, start: int, end: int) -> str | None:
         lines = slice(document.count("\n", 0, start), document.count("\n", 0, end) + 1)

@@ -1,8 +1,10 @@
-"""What every format is read into."""
+"""What every format is read into: blocks, in the order in which a person reads them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain, repeat
+
+from precofact.language.tables import Table
 
 
 @dataclass(frozen=True)
@@ -19,19 +21,13 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Table:
-    rows: list[list[str]]  # the header first
-    place: str | None = None
-    numbers: list[int] | None = None  # of the rows, as a spreadsheet shows them
+class Item:
+    """Of a list."""
 
-    def lines(self) -> list[str]:
-        """In Markdown: the header, a rule, and a line for each row."""
-        width = max(2, *map(len, self.rows))
-        header, *rows = (
-            "| " + " | ".join(one_line(cell).replace("|", r"\|") for cell in cells) + " |"
-            for cells in ([*self.rows[0], *[""] * (width - len(self.rows[0]))], *self.rows[1:])
-        )
-        return [header, "|---" * width + "|", *rows]
+    text: str
+    place: str | None = None
+    marker: str = "-"  # or its number, as shown: "2.3", "(a)"
+    depth: int = 0
 
 
 @dataclass(frozen=True)
@@ -41,7 +37,20 @@ class Note:
     text: str
 
 
-Block = Heading | Paragraph | Table | Note
+@dataclass(frozen=True)
+class About:
+    """What a file says of itself. With no title here, its opening headings are the title."""
+
+    title: str | None = None
+    date: str | None = None  # as 2024-03-09
+
+
+Block = Heading | Paragraph | Item | Table | Note | About
+
+
+def read_by_ocr(place: str) -> str:
+    """The place of a block whose text was recognised in a picture, and so may be misread."""
+    return f"{place} (read by OCR)"
 
 
 def unpacks_too_far(limit: int) -> ValueError:
@@ -58,7 +67,7 @@ def with_places(blocks: Iterable[Block]) -> tuple[str, list[tuple[int, str]]]:
     places: list[tuple[int, str]] = []
     length, heading = 0, None
     for block in blocks:
-        if isinstance(block, Note):
+        if isinstance(block, Note | About):
             continue
         heading = block.text if isinstance(block, Heading) else heading
         for line, row in _lines(block):
@@ -70,14 +79,26 @@ def with_places(blocks: Iterable[Block]) -> tuple[str, list[tuple[int, str]]]:
     return "".join(parts).rstrip("\n"), places
 
 
-def _lines(block: Heading | Paragraph | Table) -> list[tuple[str, int]]:
+def _lines(block: Heading | Paragraph | Item | Table) -> list[tuple[str, int]]:
     """Each with its row in a spreadsheet, or 0."""
     if isinstance(block, Heading):
         return [(f"{'#' * max(1, block.level)} {block.text}\n", 0)]
     if isinstance(block, Paragraph):
         return [(f"{block.text}\n", 0)]
+    if isinstance(block, Item):
+        return [(f"{block.marker} {block.text}\n", 0)]
     numbers = [0, 0, *(block.numbers or [])[1:]]
-    return list(zip([*block.lines(), ""], chain(numbers, repeat(numbers[-1])), strict=False))
+    return list(zip([*table_lines(block), ""], chain(numbers, repeat(numbers[-1])), strict=False))
+
+
+def table_lines(table: Table) -> list[str]:
+    """In Markdown: the header, a rule, and a line for each row."""
+    grid = [[*row, *[""] * (2 - len(row))] for row in table.grid() or [[]]]
+    header, *rows = (
+        "| " + " | ".join(one_line(cell).replace("|", r"\|") for cell in cells) + " |"
+        for cells in grid
+    )
+    return [header, "|---" * len(grid[0]) + "|", *rows]
 
 
 def as_markdown(blocks: Iterable[Block]) -> str:

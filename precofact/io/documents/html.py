@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from precofact.io.documents.blocks import Block, Heading, Paragraph, Table, one_line
+from precofact.io.documents.blocks import Block, Heading, Paragraph, one_line
+from precofact.language.tables import Table
 
 _NOT_CONTENT = (
     "script, style, template, noscript, svg, nav, button, select, del, [hidden], "
@@ -98,4 +99,4 @@ def _table(table: LexborNode) -> Iterator[Block]:
     if {tuple(cell.tag for cell in cells) for cells in lines if len(cells) > 1} == {("th", "td")}:
         yield Paragraph("\n".join(f"{': '.join(dict.fromkeys(row))}." for row in rows))
     else:
-        yield Table(rows)
+        yield Table.of(rows)

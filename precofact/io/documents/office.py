@@ -10,8 +10,9 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from precofact.io.documents.blocks import Block, Note, Paragraph, Table, unpacks_too_far
+from precofact.io.documents.blocks import Block, Note, Paragraph, unpacks_too_far
 from precofact.io.documents.html import read_html
+from precofact.language.tables import Table
 
 MAX_UNPACKED_BYTES = 2**27  # of XML; a long book has a tenth of that
 _LOCKED = bytes.fromhex("d0cf11e0")  # Office wraps an encrypted file in its older container
@@ -91,7 +92,7 @@ def _tables(lines: Iterable[Iterable[str]], place: str | None) -> Iterator[Block
     columns = sorted({column for cells in rows.values() for column in cells})
     table = [[cells.get(column, "") for column in columns] for cells in rows.values()]
     if len(table) > 1:
-        yield Table(table, place, list(rows))
+        yield Table.of(table, place=place, numbers=list(rows))
     elif table:
         yield Paragraph("; ".join(table[0]), place)
 

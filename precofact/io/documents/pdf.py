@@ -14,8 +14,9 @@ from typing import Any
 import pypdfium2
 from pypdfium2 import raw
 
-from precofact.io.documents.blocks import Block, Heading, Note, Paragraph, Table, unpacks_too_far
+from precofact.io.documents.blocks import Block, Heading, Note, Paragraph, unpacks_too_far
 from precofact.language.sentences import split_sentences
+from precofact.language.tables import Table
 
 MAX_PAGES = 5_000
 MAX_UNPACKED_BYTES = 2**29  # pictures apart; drawings take far more than text
@@ -170,7 +171,7 @@ def _blocks(
     for (level, tabs), group in groupby(lines, kind):
         texts = [re.sub(rf"\b(\w*){_BROKEN}(\w*)", mended, line.text) for line in group]
         if tabs and len(texts) > 1:
-            yield Table([text.split("\t") for text in texts], place)
+            yield Table.of([text.split("\t") for text in texts], place=place)
         elif level and len(texts) <= 3:
             yield Heading(" ".join(" ".join(texts).split()), min(level, 6), place)
         else:

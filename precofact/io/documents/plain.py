@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
 
-from precofact.io.documents.blocks import Block, Heading, Paragraph, Table, one_line
+from precofact.io.documents.blocks import Block, Heading, Paragraph, one_line
 from precofact.language.statements import split_statements
+from precofact.language.tables import Table
 
 _TITLE_CHARACTERS = 120
 _MARKDOWN = MarkdownIt("commonmark").enable("table").disable(["inline", "reference"])
@@ -21,7 +22,7 @@ def read_text(text: str) -> Iterator[Block]:
     for number, part in enumerate(parts):
         rows = [line.split("\t") for line in part.split("\n")]
         if len(rows) > 1 and len(rows[0]) > 1 and all(row[0] for row in rows) and _is_even(rows):
-            yield Table(rows)
+            yield Table.of(rows)
         elif number == 0 and len(parts) > 1 and len(rows) == 1 and is_title(part.strip()):
             yield Heading(one_line(part.lstrip("# ")), 1)
         else:
@@ -43,7 +44,7 @@ def read_markdown(text: str) -> Iterator[Block]:
             yield Heading(one_line(tokens[at + 1].content), int(token.tag[1]))
         elif token.type == "table_open":
             cells = (re.split(r"(?<!\\)\|", line.strip().strip("|")) for line in own[:1] + own[2:])
-            yield Table([[cell.replace(r"\|", "|") for cell in row] for row in cells])
+            yield Table.of([[cell.replace(r"\|", "|") for cell in row] for row in cells])
         else:
             whole = "\n".join(own).strip()
             yield Paragraph(one_line(whole) if token.type == "paragraph_open" else whole)

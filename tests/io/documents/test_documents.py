@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from precofact import PrecofactError
-from precofact.io.documents.blocks import Heading, Note, Paragraph, Table
+from precofact.io.documents.blocks import Heading, Note, Paragraph
 from precofact.io.documents.loading import read_blocks, read_draft
+from precofact.language.tables import Table
 from precofact.retrieval.passages import split_passages
 from tests import samples
 
@@ -130,7 +131,7 @@ def test_no_word_is_lost_and_no_passage_is_long(shapes):
         own = [f"W{number}x{at}" + "." * (at % 9 == 8) for at in range(size)]
         words |= {word.rstrip(".") for word in own}
         text = " ".join(own)
-        kinds = [Paragraph(text), Table([[word, "a"] for word in own])]
+        kinds = [Paragraph(text), Table.of([[word, "a"] for word in own])]
         blocks.append(kinds[kind] if kind < 2 else Heading(text, kind))
     texts = [passage.text for passage in split_passages(blocks, "a")]
     assert words <= set(" ".join(texts).replace(".", " ").replace(":", " ").split())
@@ -139,13 +140,13 @@ def test_no_word_is_lost_and_no_passage_is_long(shapes):
 
 def test_excels_hint_of_the_separator_is_not_text():
     [table] = read_blocks("a.csv", b"sep=;\r\nShip;Fare\r\nOrla;4\r\nTarn;7", "utf-8")
-    assert table.rows[:2] == [["Ship", "Fare"], ["Orla", "4"]]
+    assert table.grid()[:2] == [["Ship", "Fare"], ["Orla", "4"]]
 
 
 def test_what_stands_above_a_sheets_header_is_not_taken_for_it():
     lines = ["Exported;2024", "", ";Fare;Cars;Berths", "Orla;4;20;0", "Tarn;7;9;2"]
     title, table = read_blocks("a.csv", "\r\n".join(lines).encode(), "utf-8")
-    assert (title.text, table.rows[0], table.numbers) == (
+    assert (title.text, table.grid()[0], table.numbers) == (
         "Exported: 2024",
         ["", "Fare", "Cars", "Berths"],
         [3, 4, 5],
@@ -165,4 +166,4 @@ def test_what_stands_above_a_sheets_header_is_not_taken_for_it():
 )
 def test_a_header_of_two_rows_names_each_column(above, header):
     [table] = read_blocks("a.csv", f"{above}\nOrla,1,2,3,4\nTarn,5,6,7,8".encode(), "utf-8")
-    assert (table.rows[0], table.numbers[-1]) == (header.split(","), 4)
+    assert (table.grid()[0], table.numbers[-1]) == (header.split(","), 4)
