@@ -42,16 +42,20 @@ def check(
     skip_invalid: o.SkipInvalid = False,
 ) -> None:
     """Mark what its sources do not support in a draft, a summary or an answer."""
+    from precofact.commands.overwriting import refuse_overwriting
     from precofact.io.progress import log
     from precofact.language.intake import Text
     from precofact.pipeline.bundle import open_bundle
 
     results = _Results(report, fail_under)
     files = o.record_reader(columns, None, encoding, skip_invalid, texts=True)
-    own = [path, output, report]
+    outputs = {"-o": output, "--report": report}
+    refuse_overwriting(outputs, [path], [*(sources or ()), index, model])
+    own = [path, *outputs.values()]
     if path and output and text is None and not (evidence or prompt):
         from precofact.commands.checking import check_file
 
+        o.refuse_unused("with -o, whose name sets the format", {"--json": as_json})
         started = time.monotonic()
         bundle = open_bundle(model, overrides or ())
         with o.runner(use_ray) as runner:
@@ -65,18 +69,26 @@ def check(
     ):
         from precofact.io.documents.loading import read_draft
 
+        o.refuse_unused("on one text", {"--column": columns})
+        o.refuse_unused(
+            "without --source or ROWS", {"--skip-invalid": skip_invalid and not sources}
+        )
+        if not (path or sources):
+            o.refuse_unused("when no file is read", {"--encoding": encoding != o.UTF8})
         o.warn_of_file_names([text or "", *(evidence or ())], "name it as FILE or with --source")
         text = read_draft(path, encoding, MAX_TEXT_CHARACTERS) if path else text
         row = {"id": path, "text": text, "evidence": evidence, "prompt": prompt}
         record = check_row(Text.model_validate, row, 1)
         bundle = open_bundle(model, overrides or ())
-        with o.runner(False) as runner:
-            index = index_for(sources, index, bundle, runner, files, own)
 
         from precofact.cli.marking import show_checked
         from precofact.pipeline.verifier import Verifier
 
-        [checked] = Verifier(bundle, fast=fast, index=index).check_many([record.to_row()])
+        with o.runner(use_ray) as runner:
+            index = index_for(sources, index, bundle, runner, files, own)
+            [checked] = runner.call(
+                lambda: Verifier(bundle, fast=fast, index=index).check_many([record.to_row()])
+            )
         results.add(checked)
         if as_json:
             print(checked.model_dump_json())

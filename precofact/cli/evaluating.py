@@ -9,7 +9,8 @@ from pydantic import BaseModel
 from typer import Option
 
 from precofact.cli import options as o
-from precofact.schema.errors import PrecofactError
+
+_THRESHOLD, _ORDER = 0.3, 4
 
 
 def evaluate(
@@ -18,14 +19,15 @@ def evaluate(
     as_json: o.AsJson = False,
     report: o.Report = None,
     pool: Annotated[bool, Option("--pool", help="Also score all predictions as one.")] = False,
-    threshold: Annotated[float, Option(min=0, max=1, help="Of the joint metric.")] = 0.3,
-    order: Annotated[int, Option(min=1, max=4, help="Of the joint metric's BLEU.")] = 4,
+    threshold: Annotated[float, Option(min=0, max=1, help="Of the joint metric.")] = _THRESHOLD,
+    order: Annotated[int, Option(min=1, max=4, help="Of the joint metric's BLEU.")] = _ORDER,
     columns: o.Columns = None,
     labels: o.Labels = None,
     encoding: o.Encoding = o.UTF8,
 ) -> None:
     """Score verdicts, or checked texts, against gold rows, joined by id."""
     from precofact.cli.scores import show_details, show_systems, show_text_scores
+    from precofact.commands.overwriting import refuse_overwriting
     from precofact.training.evaluation.joining import Joined, join, read_by_id
     from precofact.training.evaluation.text_scores import (
         holds_checked_texts,
@@ -34,6 +36,7 @@ def evaluate(
     )
     from precofact.training.evaluation.verdict_scores import JointSettings, score
 
+    refuse_overwriting({"--report": report}, [gold, *predictions])
     names = [PurePosixPath(path).stem for path in predictions]
     paths = dict(
         zip(names if len(set(names)) == len(names) else predictions, predictions, strict=True)
@@ -43,10 +46,14 @@ def evaluate(
         o.record_reader(named, labels, encoding, texts=texts) for named in (columns, None)
     )
     if texts:
-        if report or pool:
-            raise PrecofactError(
-                "--report and --pool are for verdicts; `check` has its own --report"
-            )
+        o.refuse_unused("on checked texts; `check` has its own", {"--report": report})
+        for_verdicts = {
+            "--pool": pool,
+            "--label": labels,
+            "--threshold": threshold != _THRESHOLD,
+            "--order": order != _ORDER,
+        }
+        o.refuse_unused("on checked texts", for_verdicts)
         known = read_texts(gold, gold_files, gold=True)
         found = {
             name: score_texts(known, read_texts(path, files, gold=False), path)

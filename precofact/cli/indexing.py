@@ -29,7 +29,11 @@ def index(
 ) -> None:
     """Index documents, or a corpus. The same command again takes only what has changed."""
     from precofact.commands.indexing import build_index
+    from precofact.commands.overwriting import refuse_overwriting
+    from precofact.io.rows.reading import INVALID_ROWS
 
+    o.refuse_unused("with --no-vectors", {"--encoder": no_vectors and encoder != DEFAULT_ENCODER})
+    refuse_overwriting({"-o": output, "--skip-invalid": output.rstrip("/") + INVALID_ROWS}, paths)
     files = o.record_reader(None, None, encoding, skip_invalid)
     with o.runner(use_ray) as runner:
         manifest = build_index(runner, paths, output, None if no_vectors else encoder, files)
@@ -49,13 +53,20 @@ def search(
 ) -> None:
     """Find the documents that best match a query, or each row's claim."""
     from precofact.cli.display import show_hits
+    from precofact.commands.overwriting import refuse_overwriting
     from precofact.commands.searching import checked_query, hits_for, search_file
     from precofact.retrieval.index.search import Index
 
     if rows and output and query is None:
+        o.refuse_unused("with -o, whose name sets the format", {"--json": as_json})
+        refuse_overwriting({"-o": output}, [rows], [folder])
         files = o.record_reader(columns, None, encoding, skip_invalid)
         search_file(Index(folder), rows, output, documents, files)
     elif query is not None and not (rows or output):
+        o.refuse_unused(
+            "on one query",
+            {"--column": columns, "--encoding": encoding != o.UTF8, "--skip-invalid": skip_invalid},
+        )
         try:
             checked_query(query)
         except ValueError as error:

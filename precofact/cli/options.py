@@ -70,6 +70,12 @@ def pairs(values: Sequence[str] | None, option: str) -> dict[str, str]:
     return found
 
 
+def refuse_unused(when: str, flags: Mapping[str, object]) -> None:
+    """A flag is honoured or refused. `flags` has a true value for each one that was given."""
+    if given := [flag for flag, value in flags.items() if value]:
+        raise PrecofactError(f"{' and '.join(given)} would have no effect {when}")
+
+
 def counts(tally: Mapping[str, int]) -> str:
     return ", ".join(f"{count:,} {what}" for what, count in sorted(tally.items()) if count)
 

@@ -45,10 +45,12 @@ def calibrate(
     """Fit a verifier's last step and its review threshold to a few labels, with no training."""
     from precofact.cli.scores import show_calibration
     from precofact.commands.calibrating import calibrate_bundle
+    from precofact.commands.overwriting import models_of, refuse_overwriting
     from precofact.pipeline.bundle import open_bundle
 
     files = o.record_reader(columns, labels, encoding, skip_invalid)
     bundle = open_bundle(model, overrides or ())
+    refuse_overwriting({"-o": output}, [data, model, *models_of(bundle.recipe)])
     with o.runner(use_ray) as runner:
         found = calibrate_bundle(runner, bundle, data, target_error, output, files)
     show_calibration(found, target_error)
@@ -70,10 +72,14 @@ def train(
     skip_invalid: o.SkipInvalid = False,
 ) -> None:
     """Train one model, and write it as a bundle. The same command again resumes."""
+    from precofact.commands.overwriting import models_of, refuse_overwriting
     from precofact.commands.training import train_bundle
     from precofact.io.recipes import load_recipe
 
+    if part == Part.reader:
+        o.refuse_unused("on the reader, which is no member", {"--member": member})
     loaded = load_recipe(recipe, overrides or ())
+    refuse_overwriting({"-o": output}, [train, validation, *models_of(loaded)])
     files = o.record_reader(columns, labels, encoding, skip_invalid)
     with o.runner(use_ray) as runner:
         bundle = train_bundle(
@@ -102,10 +108,13 @@ def distill(
     """Train the recipe's classifier on a teacher's probabilities, as a bundle that is cheap."""
     from precofact.cli.display import figure, show_table
     from precofact.commands.distilling import distill_bundle
+    from precofact.commands.overwriting import models_of, refuse_overwriting
     from precofact.io.recipes import load_recipe
     from precofact.pipeline.bundle import open_bundle
 
     loaded, bundle = load_recipe(recipe, overrides or ()), open_bundle(teacher)
+    models = [teacher, *models_of(bundle.recipe), *models_of(loaded)]
+    refuse_overwriting({"-o": output}, [train, validation, *models])
     files = o.record_reader(columns, labels, encoding, skip_invalid)
     with o.runner(use_ray) as runner:
         found = distill_bundle(runner, bundle, loaded, member, (train, validation), output, files)

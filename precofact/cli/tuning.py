@@ -25,6 +25,7 @@ def ensemble(
 
     from precofact.cli.display import show_table
     from precofact.commands.ensembling import tune_from_files
+    from precofact.commands.overwriting import refuse_overwriting
     from precofact.schema.errors import describe
     from precofact.schema.spec import Search
 
@@ -33,6 +34,7 @@ def ensemble(
     except ValidationError as error:
         raise PrecofactError(describe(error)) from None
     members, files = o.pairs(member, "--member"), o.record_reader(columns, labels, encoding)
+    refuse_overwriting({"-o": output}, [gold, *members.values()])
     with o.ray_runner() as runner:
         tuned = tune_from_files(runner.search, gold, members, settings, seed, output, files)
     accuracies = tuned.findings.members | {"chosen, out of fold": tuned.findings.accuracy}
@@ -58,9 +60,14 @@ def sweep(
     """Search recipe keys with a training run for each trial, and write the best recipe."""
     from precofact.cli.display import show_table
     from precofact.cluster.sweep import run_sweep
+    from precofact.commands.overwriting import refuse_overwriting
     from precofact.io.recipes import load_recipe
     from precofact.io.spaces import load_space
 
+    refuse_overwriting(
+        {f"the sweep's {name}": f"{output}/{name}" for name in ("best.yaml", "trials.json")},
+        [recipe, space, train, validation],
+    )
     loaded, axes = load_recipe(recipe, overrides or ()), load_space(space)
     files = o.record_reader(columns, labels, encoding, skip_invalid)
     with o.ray_runner() as runner:

@@ -1,6 +1,7 @@
 """Commands that read rows and write rows."""
 
 import time
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
@@ -35,6 +36,7 @@ def verify(
     skip_invalid: o.SkipInvalid = False,
 ) -> None:
     """Give a verdict on each row of a file, or on one claim."""
+    from precofact.commands.overwriting import refuse_overwriting
     from precofact.io.progress import log
     from precofact.pipeline.bundle import open_bundle
     from precofact.schema.records import check_record
@@ -42,6 +44,10 @@ def verify(
     files = o.record_reader(columns, labels, encoding, skip_invalid)
     searching = bool(sources or index)
     if rows is None and output is None and claim is not None and bool(evidence) != searching:
+        o.refuse_unused("on one claim", {"--column": columns, "--label": labels})
+        if not sources:
+            for_files = {"--encoding": encoding != o.UTF8, "--skip-invalid": skip_invalid}
+            o.refuse_unused("when no file is read", for_files)
         row = {
             "claim": claim,
             "evidence": evidence[0] if evidence and not evidence[1:] else evidence,
@@ -49,14 +55,14 @@ def verify(
         record = check_record(row | {"question": question}, 1, searching)
         o.warn_of_file_names([claim, *(evidence or ())], "name it with --source")
         bundle = open_bundle(model, overrides or (), ensemble)
-        with o.runner(False) as runner:
-            index = index_for(sources, index, bundle, runner, files, own=[])
 
         from precofact.cli.display import show_verdict
         from precofact.pipeline.verifier import Verifier
 
-        verifier = Verifier(bundle, answers=not no_answers, fast=fast, index=index)
-        [verdict] = verifier.verify_many([record.to_row()])
+        with o.runner(use_ray) as runner:
+            index = index_for(sources, index, bundle, runner, files, own=[])
+            load = partial(Verifier, bundle, answers=not no_answers, fast=fast, index=index)
+            [verdict] = runner.call(lambda: load().verify_many([record.to_row()]))
         if as_json:
             print(verdict.model_dump_json())
         else:
@@ -69,6 +75,8 @@ def verify(
 
     from precofact.commands.verifying import verify_file
 
+    o.refuse_unused("with -o, whose name sets the format", {"--json": as_json})
+    refuse_overwriting({"-o": output}, [rows, ensemble], [*(sources or ()), index, model])
     started = time.monotonic()
     bundle = open_bundle(model, overrides or (), ensemble)
     with o.runner(use_ray) as runner:
@@ -121,9 +129,11 @@ def features(
     skip_invalid: o.SkipInvalid = False,
 ) -> None:
     """Compute the paper's 65 features of each row, from the answers that it has."""
+    from precofact.commands.overwriting import refuse_overwriting
     from precofact.commands.preparing import extract_features
     from precofact.io.recipes import load_recipe
 
+    refuse_overwriting({"-o": output}, [source, recipe])
     settings = load_recipe(recipe, overrides or ()).features
     files = o.record_reader(columns, labels, encoding, skip_invalid)
     with o.runner(use_ray) as runner:

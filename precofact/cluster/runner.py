@@ -7,7 +7,8 @@ from typing import Any
 
 from precofact.cluster.capacity import Capacity
 from precofact.cluster.start import ray_session
-from precofact.commands.runner import Runner, Step
+from precofact.cluster.task import call_on_worker
+from precofact.commands.runner import Runner, Step, T
 from precofact.io.storage.shards import Shard
 from precofact.schema import spec
 from precofact.training.ensemble.trials import Problem, Trial
@@ -41,6 +42,10 @@ class RayRunner(Runner):
         with self._keeping_a_worker():
             for records in map_shards(todo, steps, self.capacity):
                 tell(records)
+
+    def call(self, function: Callable[[], T]) -> T:
+        with self._keeping_a_worker():
+            return call_on_worker(function, self.capacity.for_models())
 
     def check(self, training: spec.Training) -> None:
         self.connect()

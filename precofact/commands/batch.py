@@ -16,6 +16,11 @@ from precofact.schema.errors import PrecofactError
 def save_skipped(files: RecordReader, output: str) -> None:
     """Replaces an earlier run's list, unless that is what this run read."""
     path = output.rstrip("/") + INVALID_ROWS
+    if files.skipped and files.has_read(path):
+        raise PrecofactError(
+            f"--skip-invalid would write over {path}, which this command reads; "
+            "choose another output"
+        )
     if files.skipped:
         write_rows(files.skipped, path)
         log.warning("Skipped %d invalid rows; %s has them, and why", len(files.skipped), path)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
@@ -14,6 +14,7 @@ from precofact.schema import spec
 from precofact.training.job import Event, TrainingJob
 from precofact.version import __version__
 
+T = TypeVar("T")
 Transform = Callable[[list[Any]], list[Any]]  # rows go into the first, and come out of the last
 _MODEL_KEYS = ("model", "weights", "adapter", "meaning", "simcse", "mpnet")
 
@@ -72,6 +73,10 @@ class Runner:
                 rows = transform(rows)
             target.write(rows)
             tell(source.records)
+
+    def call(self, function: Callable[[], T]) -> T:
+        """Run one small job that loads models."""
+        return function()
 
     def check(self, training: spec.Training) -> None:
         """Refuse, before any work, a training request that cannot be met."""

@@ -7,6 +7,7 @@ from precofact.commands.batch import save_skipped
 from precofact.commands.card import model_card
 from precofact.commands.ensembling import Searcher, tune_ensemble
 from precofact.commands.fitting import Trainer
+from precofact.commands.overwriting import models_of, refuse_overwriting
 from precofact.commands.predicting import by_position, member_rows, out_of_fold_rows, predict
 from precofact.commands.runner import Runner
 from precofact.commands.splits import Data
@@ -48,6 +49,11 @@ def run_pipeline(
     output = storage.absolute(output)
     check_replaceable(f"{output}/bundle")
     train, validation, test = sources
+    replaced = ("bundle", "validation", "test.jsonl", "ensemble.json", "report.html")
+    refuse_overwriting(
+        {f"the run's {name}": f"{output}/{name}" for name in replaced},
+        [*sources, *models_of(recipe)],
+    )
     files.outputs += [f"{output}/{name}" for name in _WRITTEN]
     data = Data.read(train, validation, files, seed=recipe.seed)
     check_enough_claims(

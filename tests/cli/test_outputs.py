@@ -1,8 +1,13 @@
 """No command reads its own output, or harms a file that it did not make."""
 
+import json
+import os
+from pathlib import Path
+
 import pyarrow.parquet as pq
 import pytest
 
+from precofact.pipeline.bundle import open_bundle, write_bundle
 from tests.tiny import read_jsonl, write_jsonl
 
 
@@ -24,6 +29,91 @@ def test_the_output_may_not_replace_an_input(cli, tmp_path, rows, recipe_file, c
     (tmp_path / "link.jsonl").symlink_to(output)
     assert "another output" in cli(command, tmp_path / source, "-o", output, code=1).err
     assert read_jsonl(output) == rows[:9]
+
+
+@pytest.fixture
+def own_files(tmp_path, monkeypatch, rows, recipe_file):
+    """A user's folder as the working directory. Nothing in it may have changed afterwards."""
+    monkeypatch.chdir(tmp_path)
+    for name in ("draft.html", "docs/policy.html", "my.index/index.json", "run/best.yaml"):
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text("<p>The mill is old.</p>")
+    Path("run/validation").mkdir()
+    for name in ("rows.jsonl", "run/validation/text.jsonl"):
+        write_jsonl(tmp_path / name, rows)
+    write_jsonl(tmp_path / "out.csv.invalid.jsonl", [*rows, {}])
+    write_jsonl(tmp_path / "docs/corpus.jsonl", [{"text": "It has 40 looms."}])
+    Path("ensemble.json").write_text("{}")
+    Path("link.html").symlink_to("draft.html")
+    Path("linked").symlink_to("docs")
+    os.link("draft.html", "hard.html")
+    write_bundle(open_bundle(recipe_file), "bundle", "")
+
+    def contents():
+        return {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+
+    before = contents()
+    yield
+    assert contents() == before
+
+
+def test_no_command_writes_over_what_it_reads(cli, own_files):
+    for command in [
+        "check draft.html --evidence a --report draft.html",
+        "check draft.html --evidence a --report docs/../draft.html",
+        "check link.html --evidence a --report draft.html",
+        "check draft.html --evidence a --report link.html",
+        "check draft.html --evidence a --report hard.html",
+        "check --text a --source docs/policy.html --source link.html --report linked/policy.html",
+        "check draft.html --source docs --report docs/policy.html",
+        "check draft.html --source linked/*.html --report docs/policy.html",
+        "check rows.jsonl --source docs -o docs/corpus.jsonl",
+        "verify rows.jsonl --source docs -o docs/corpus.jsonl",
+        "verify rows.jsonl --ensemble ensemble.json -o ensemble.json",
+        "verify rows.jsonl --model bundle -o bundle/manifest.json",
+        "verify rows.jsonl --index my.index -o my.index/index.json",
+        "search rows.jsonl --index my.index -o my.index/index.json",
+        "index docs out.csv.invalid.jsonl -o out.csv",
+        "convert out.csv.invalid.jsonl out.csv --skip-invalid",
+        "evaluate --gold rows.jsonl --predictions ensemble.json --report ensemble.json",
+        "calibrate --data rows.jsonl --model bundle -o bundle/",
+        "distill --teacher bundle --train rows.jsonl -o ./bundle",
+        "train classifier --train rows.jsonl --set members.text.model=bundle/models -o bundle",
+        "run --train rows.jsonl --validation run/validation/text.jsonl -o run",
+        "tune ensemble --gold rows.jsonl --member a=ensemble.json -o ensemble.json",
+        "tune sweep --recipe run/best.yaml --space lengths --train rows.jsonl -o run",
+    ]:
+        assert "would write over" in cli(*command.split(), code=1).err, command
+
+
+def test_results_among_the_sources_may_be_replaced(cli, tmp_path, recipe_file):
+    (tmp_path / "notes.txt").write_text("The mill is old.")
+    claims = write_jsonl(tmp_path / "claims.jsonl", [{"claim": "The mill is old."}])
+    output = tmp_path / "out.json"
+    for _ in range(2):
+        options = "--source", tmp_path, "--model", recipe_file, "--no-answers"
+        cli("verify", claims, "-o", output, *options)
+    assert json.loads(output.read_text())[0]["evidence"] == ["The mill is old."]
+
+
+@pytest.mark.parametrize(
+    ("command", "flags"),
+    [
+        ("check --text a --evidence b", "--column=text=a --encoding=cp1252 --skip-invalid"),
+        ("check a.jsonl -o b.jsonl", "--json"),
+        ("verify --claim a --evidence b", "--column=id=a --label=1=Refute --encoding=cp1252"),
+        ("verify --claim a --index b", "--skip-invalid"),
+        ("verify a.jsonl -o b.jsonl", "--json"),
+        ("search --index a --query b", "--column=id=a --encoding=cp1252 --skip-invalid"),
+        ("search --index a b.jsonl -o c.jsonl", "--json"),
+        ("index a -o b --no-vectors", "--encoder=c"),
+        ("train reader --train a.jsonl -o b", "--member=text"),
+    ],
+)
+def test_a_flag_that_would_be_ignored_is_refused(cli, command, flags):
+    for flag in flags.split():
+        error = cli(*command.split(), flag, code=1).err
+        assert f"{flag.partition('=')[0]} would have no effect" in error
 
 
 @pytest.mark.parametrize("name", ["notes.txt", "input/notes.txt", "output/notes.txt"])
