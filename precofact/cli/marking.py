@@ -27,7 +27,8 @@ def show_checked(checked: CheckedText) -> None:
             as_text(f"{number}. {finding.kind}:", _STYLES.get(finding.kind, _TO_LOOK_AT)),
             as_text(shortened(words) + f" ({finding.note})" * bool(finding.note)),
         )
-        for lead, quoted in finding.quotes:
+        quotes = [(quote.lead, quote.words) for quote in finding.quotes]
+        for lead, quoted in quotes + finding.advice:
             line = Text.assemble(as_text(f"{lead}: ", "dim"), as_text(shortened(quoted)))
             show(Padding.indent(line, 3))
 
