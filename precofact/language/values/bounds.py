@@ -16,6 +16,7 @@ _WORDS = {
 }
 BOUND = "|".join(_WORDS.values())
 OF_TIME = "before|after|earlier than|later than|prior to"
+LIMITS = ("at most", "at least")  # "up to 8" tells where a limit lies, not only what is within it
 
 
 def bound_named(words: str | None) -> str | None:
@@ -37,7 +38,7 @@ class Range:
         }.get(bound or "", self)
 
     def widened(self, slack: float) -> "Range":
-        return Range(self.low - slack, self.high + slack)
+        return Range(round(self.low - slack, 9), round(self.high + slack, 9))
 
     def status_of(self, found: "Range") -> Status:
         """What evidence that allows `found` makes of a claim that allows this."""

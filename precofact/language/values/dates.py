@@ -100,7 +100,7 @@ def find_dates(text: str) -> Iterator[Date]:
     for match in _DATE.finditer(text):
         try:
             yield _date(match)
-        except ValueError:  # 31 February
+        except (ValueError, OverflowError):  # 31 February
             continue
 
 

@@ -1,33 +1,40 @@
-"""Finds amounts in text, in digits or in words, and compares two of them."""
+"""Finds amounts in text, in digits or in words."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from text_to_num import text2num
 
 from precofact.language.values import units
 from precofact.language.values.bounds import BOUND, OF_TIME, Range, bound_named
-from precofact.schema.verdicts import Status
 
 SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
 SCALES |= {"k": 1e3, "lakh": 1e5, "crore": 1e7, "bn": 1e9}
 _MULTIPLES = SCALES | {"dozen": 12.0, "mn": 1e6, "m": 1e6, "b": 1e9}  # the last two, of money
 _FRACTIONS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 _ABOUT = 0.1  # "about 100" allows 90 to 110
-_CONVERTED = 0.02  # 8 km is 5 miles, as anyone would put it
+_COARSEST = 0.25  # no rounding moves a figure by more: 600,000 is not "1 million"
+_ROUND_NUMBER = 0.01  # how far "650,000" may be off, whose zeros may or may not be meant
+_SMALL_COUNT = 100  # below this, whole things and whole dollars are exact
 
 _SMALL = (
     "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
     "|(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
 )
-_IN_WORDS = rf"(?:{_SMALL})\b(?:[ -](?:(?:hundred|thousand|million) (?:and )?)?(?:{_SMALL})\b)*"
+_LARGE = "hundred|thousand|million|billion"
+_IN_WORDS = (  # the lookahead parts "two hundred and three hundred"
+    rf"(?:{_SMALL}|a(?= (?:hundred|thousand) and (?:{_SMALL})\b))\b"
+    rf"(?:[ -](?:(?:(?P<large>{_LARGE})[ -]){{1,2}}(?:and )?)?(?:{_SMALL})\b(?![ -](?P=large)))"
+    r"{0,12}"
+)
 _DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,6}|\d{1,24})(?:\.\d{1,12})?(?!\d)"
 _SCALE = rf"(?:{'|'.join(SCALES)}|dozen|mn)s?\b"
 _SIGN = rf"(?:{units.CURRENCY_SIGN}) ?"
 _UNIT = rf"(?:{units.UNIT})(?!\w)"
 _NUMBERS = [
-    rf"(?<![\w/])(?<!\d[.,:])(?<![a-z]-)(?P<digits>{_DIGITS})(?P<ordinal>(?:st|nd|rd|th)\b)?"
+    rf"(?(sign)|(?<![\w/]))(?<!\d[.,:])(?<![a-z]-)(?P<digits>{_DIGITS})"
+    r"(?P<ordinal>(?:st|nd|rd|th)\b)?"
     rf"(?:[-–](?P<upper>{_DIGITS}))?",
     rf"\b(?P<share>(?:(?:an?|{_SMALL})[ -])?(?:{'|'.join(_FRACTIONS)}))s?"
     rf"(?:(?: of)? an?(?= (?:{_SCALE}|{_UNIT}))|(?P<of>)(?= of\b))",
@@ -36,11 +43,15 @@ _NUMBERS = [
 ]
 _QUANTITY = re.compile(
     rf"(?:\b(?P<bound>{BOUND}|between)\s+(?:the\s+)?)?"
-    rf"(?P<minus>(?<![\w)%.,-])[-−]|\bminus )?(?P<sign>{_SIGN})?(?:{'|'.join(_NUMBERS)})"
+    rf"(?P<minus>(?<![\w)%.,-])[-−]|\bminus )?(?:(?P<sign>{_SIGN})(?P<late_minus>[-−])?)?"
+    # Accountants bracket a negative figure, and leave its sign, scale or % outside.
+    rf"(?P<bracket>\((?={_DIGITS}\)(?(sign)|(?: ?%| {_SCALE}))))?"
+    rf"(?P<figure>{'|'.join(_NUMBERS)})(?(bracket)\))"
     rf"(?P<half> and a half)?(?P<scale>(?:[\s-]?{_SCALE}){{1,3}}|(?(sign) ?[mb]\b|(?!)))?"
     rf"(?:[\s-]?(?P<unit>{_UNIT}))?(?!\w|[.,:/–-]\d)",
     re.IGNORECASE,
 )
+_SHUT = ("'", "’")  # '98 is a year, but '98' is a quotation
 _BETWEEN = re.compile(r"\s+and\s+", re.IGNORECASE)
 
 
@@ -51,12 +62,25 @@ class Quantity:
     stated: Range  # one number, or "20-25"
     bound: str | None = None
     unit: str | None = None
-    rounding: float = 0.0  # half of the last stated digit of "2.5 million"
+    rounding: float = 0.0  # how far off it may fairly be: half of its last stated digit, as a rule
     year: bool = False  # four bare digits, which may be a date
+    scale: float = 1.0  # of its "million"
+    figure: tuple[int, int] | None = None  # where the "2.5" of "$2.5 million" is
+    otherwise: tuple["Quantity", ...] = ()  # what else the same words may mean
+
+    @property
+    def readings(self) -> tuple["Quantity", ...]:
+        return (self, *self.otherwise)
 
     @property
     def allowed(self) -> Range:
+        if self.bound in (None, "about"):
+            return self.stated.widened(self.rounding)
         return self.stated.bounded(self.bound)
+
+    def fits(self, number: float) -> bool:
+        """Whether this fairly states a number in its own unit: 44.52 for "44.5%" or "over 40%"."""
+        return any(r.allowed.low <= round(number, 9) <= r.allowed.high for r in self.readings)
 
 
 def find_quantities(text: str) -> Iterator[Quantity]:
@@ -75,72 +99,103 @@ def find_quantities(text: str) -> Iterator[Quantity]:
 
 def _between(first: Quantity, second: Quantity) -> Quantity:
     low, high = first.stated.low, second.stated.high
-    if second.rounding and not first.rounding:  # "between 3 and 5 million"
-        low *= max((scale for scale in SCALES.values() if low * scale <= high), default=1)
-    unit = second.unit or first.unit
-    return Quantity(first.start, second.end, Range(low, high), unit=unit, year=first.year)
+    if first.scale == 1 and low * second.scale <= high:  # "between 3 and 5 million"
+        low *= second.scale
+    stated, unit = Range(*sorted((low, high))), second.unit or first.unit
+    year = first.year and second.year
+    return Quantity(first.start, second.end, stated, unit=unit, year=year, scale=second.scale)
 
 
-def _number(match: re.Match[str]) -> float:
+def _number(match: re.Match[str], scale: float) -> float:
+    """Before its scale."""
     if match["digits"]:
         return float(match["digits"].replace(",", ""))
     if match["share"]:
         *count, name = re.split(r"[\s-]", match["share"].lower())
         parts = 1 if count in ([], ["a"], ["an"]) else text2num(count[0], "en")
         return parts / _FRACTIONS[name]
-    return float(text2num(match["words"].lower(), "en")) if match["words"] else 1.0
+    words = re.sub(r"^a\b", "one", (match["words"] or "a").lower())
+    if match["scale"] and re.search("thousand|illion", words):
+        # The "hundred" of "two thousand five hundred" multiplies only the five.
+        return text2num(words + match["scale"].lower(), "en") / scale
+    return float(text2num(words, "en"))
+
+
+def _rounding(digits: str | None, number: float, scale: float, unit: str | None) -> float:
+    if not digits:
+        last_digit = 0.01 if number % 1 else 1.0
+        return min(last_digit / 2, number * _ABOUT) * scale if scale > _MULTIPLES["dozen"] else 0.0
+    half = 10.0 ** -len(digits.partition(".")[2]) / 2
+    if unit == units.PERCENT or "." in digits:
+        return half * scale
+    if scale > _MULTIPLES["dozen"]:
+        return min(half, number * _COARSEST) * scale
+    if number >= 10_000 and digits.endswith("000"):
+        zeros = len(re.sub(r".*[^0,]|,", "", digits))
+        return min(half * 10.0**zeros, number * _ROUND_NUMBER)
+    counted = number < _SMALL_COUNT and (unit is None or units.is_money(unit))
+    return 0.0 if counted else min(half, number * _ABOUT)
 
 
 def _quantity(match: re.Match[str]) -> Quantity | None:
+    scale = 1.0
+    for word in re.findall("|".join(_MULTIPLES), (match["scale"] or "").lower()):
+        scale *= _MULTIPLES[word]
     try:
-        number = _number(match) + 0.5 * bool(match["half"])
+        number = _number(match, scale) + 0.5 * bool(match["half"])
     except ValueError:  # "one two", as in a score
         return None
     spelling = match["sign"] or match["unit"]
     unit = units.unit_named(spelling.strip()) if spelling else None
-    scale = 1.0
-    for word in re.findall("[a-z]+", (match["scale"] or "").lower()):
-        scale *= _MULTIPLES[word.removesuffix("s")]
-    digits = match["digits"] or ""
-    rounding = 0.0
-    if scale > _MULTIPLES["dozen"]:
-        decimals = len(digits.partition(".")[2]) if digits else len(f"{number % 1:.2g}") - 1
-        rounding = min(scale * 10.0**-decimals / 2, number * scale * _ABOUT)
+    rounding = _rounding(None if match["half"] else match["digits"], number, scale, unit)
     if match["of"] is not None:  # "a third of voters"
         scale, unit, rounding = 100.0, units.PERCENT, 2.0
-    low = high = round(number * scale * (-1 if match["minus"] else 1), 9)
+    negative = bool(match["minus"] or match["late_minus"] or match["bracket"])
+    low = high = round(number * scale * (-1 if negative else 1), 9)
     if match["upper"]:
         high = round(float(match["upper"].replace(",", "")) * scale, 9)
         if high <= low:  # a score, or a season such as 2019-20
             return None
-    year = bool(re.fullmatch(r"(?:1\d|20)\d\d", digits)) and unit is None and scale == 1
+    bare = unit is None and scale == 1 and not negative
+    year = bare and bool(re.fullmatch(r"(?:1\d|20)\d\d", match["digits"] or ""))
     bound = bound_named(match["bound"])
     if re.fullmatch(OF_TIME, (match["bound"] or "").lower()) and not (year or match["ordinal"]):
         bound = None  # "after 43 reviews" is 43; "after 1990" and "after the 18th" are bounds
-    if bound == "about":
-        rounding = 2.0 if year else abs(high) * _ABOUT
+    if year:
+        rounding = 2.0 if bound == "about" else 0.0
+    elif bound == "about":
+        rounding = max(rounding, abs(high) * _ABOUT)
     start = match.start()
     if match["bound"] and not bound and match["bound"].lower() != "between":
         start = match.end("bound") + 1
-    return Quantity(start, match.end(), Range(low, high), bound, unit, rounding, year)
+    quantity = Quantity(
+        start, match.end(), Range(low, high), bound, unit, rounding, year, scale,
+        (match.start("figure"), max(match.end("figure"), match.end("half"))),
+    )  # fmt: skip
+    return _with_other_readings(quantity, match)
 
 
-def compare_quantities(claimed: Quantity, found: Quantity) -> Status | None:
-    """None where the two do not measure the same thing."""
-    ours, theirs = units.settle(claimed.unit, found.unit), units.settle(found.unit, claimed.unit)
-    stated, slack = found.stated, claimed.rounding
-    if (ours == units.PERCENT) != (theirs == units.PERCENT):
-        return None
-    if ours and theirs and ours != theirs:
-        if units.is_money(ours) and units.is_money(theirs):
-            # Without a rate, only the same figure in another currency is surely another sum.
-            return "differs" if claimed.stated == stated else "unanswered"
-        low, high = (units.convert(end, theirs, ours) for end in (stated.low, stated.high))
-        if low is None or high is None:
-            return None
-        stated, slack = Range(low, high), max(slack, abs(high) * _CONVERTED)
-    exact = claimed.bound in (None, "about")
-    status = claimed.allowed.widened(slack * exact).status_of(stated.bounded(found.bound))
-    # "2,987,412" is not refuted by "about 3 million", and not confirmed by it either.
-    vague = claimed.allowed.status_of(stated.bounded(found.bound).widened(found.rounding))
-    return "unanswered" if status == "differs" and exact and vague != "differs" else status
+def _with_other_readings(quantity: Quantity, match: re.Match[str]) -> Quantity:
+    text, low, high = match.string, quantity.stated.low, quantity.stated.high
+    before, after = (
+        text[max(0, match.start() - 2) : match.start()],
+        text[match.end() : match.end() + 1],
+    )
+    others = []
+    if re.fullmatch(r"\d\d", match[0]) and re.fullmatch(r"\W?['’‘]", before) and after not in _SHUT:
+        years = [Range(low + century, low + century) for century in (1900, 2000)]
+        quantity, *others = (
+            replace(quantity, start=quantity.start - 1, stated=year, year=True) for year in years
+        )
+    elif match["unit"] == "m" and match.start("unit") == match.end("digits"):
+        rounding = max(_rounding(match["digits"], abs(high), 1e6, None), quantity.rounding * 1e6)
+        millions = Range(round(low * 1e6, 3), round(high * 1e6, 3))
+        others = [
+            replace(quantity, stated=millions, unit=None, rounding=rounding, scale=1e6),
+            replace(quantity, unit="minute"),
+        ]
+    elif other := units.LOOSELY.get(match["unit"]) or units.AS_A_CHANGE.get(quantity.unit or ""):
+        others = [replace(quantity, unit=other)]
+    elif before.endswith("(") and after == ")" and not (quantity.year or match["unit"]):
+        others = [replace(quantity, stated=Range(-high, -low))]  # an aside, or a loss
+    return replace(quantity, otherwise=tuple(others))

@@ -50,18 +50,32 @@ _WORDS = {
     "century": "centuries",
     "degC": "(?:°|º|degrees?) ?(?:c|celsius|centigrade)",
     "degF": "(?:°|º|degrees?) ?(?:f|fahrenheit)",
+    "delta_degC": "(?:celsius|centigrade) degrees?",
+    "delta_degF": "fahrenheit degrees?",
+    "kilobit / second": "kbps|kbit/s|kilobits? per second",
+    "megabit / second": "(?-i:[Mm]b|MB(?=P))ps|mbit/s|megabits? per second",
+    "gigabit / second": "(?-i:[Gg]b|GB(?=P))ps|gbit/s|gigabits? per second",
+    "kilobit": "kbit|kilobits?",
+    "megabit": "(?-i:Mb)|mbit|megabits?",
+    "gigabit": "(?-i:Gb)|gbit|gigabits?",
+    "terabit": "(?-i:Tb)|tbit|terabits?",
     "kilobyte": "kb|kilobytes?",
     "megabyte": "mb|megabytes?",
     "gigabyte": "gb|gigabytes?",
     "terabyte": "tb|terabytes?",
+    "milliwatt_hour": "(?-i:mWh)|milliwatt[- ]hours?",
     "kilowatt_hour": "kwh|kilowatt[- ]hours?",
     "megawatt_hour": "mwh|megawatt[- ]hours?",
+    "gigawatt_hour": "gwh|gigawatt[- ]hours?",
+    "milliwatt": "(?-i:mW)|milliwatts?",
     "watt": "watts?",
     "kilowatt": "kw|kilowatts?",
     "megawatt": "mw|megawatts?",
     "gigawatt": "gw|gigawatts?",
     "megahertz": "mhz|megahertz",
     "gigahertz": "ghz|gigahertz",
+    "percentage_point": "percentage[ -]points?|per ?cent points?|ppts?",
+    "basis_point": "basis[ -]points?|bps?",
 }
 _CURRENCIES = {
     "$": r"(?:US|U\.S\.)? ?\$|usd|(?:US )?dollars?",
@@ -75,10 +89,16 @@ _CURRENCIES = {
     "rouble": "ro?ubles?",
 }
 _POUNDS = "pounds"  # money or weight: whichever the other side speaks of
-_ALL = {PERCENT: "%|per ?cent", **_WORDS, **_CURRENCIES, _POUNDS: "pounds?"}
+_ALL = {**_WORDS, PERCENT: "%|per ?cent", **_CURRENCIES, _POUNDS: "pounds?"}
+
+# What else a spelling may mean, as its writer took no care over case.
+LOOSELY = {"kb": "kilobit", "Kb": "kilobit", "mb": "megabit", "gb": "gigabit", "tb": "terabit"}
+LOOSELY |= {"mw": "milliwatt", "mwh": "milliwatt_hour"}
+# A level of 2 °C is 35.6 °F, but a rise of 2 °C is one of 3.6 °F.
+AS_A_CHANGE = {"degC": "delta_degC", "degF": "delta_degF"}
 
 UNIT = "|".join(_ALL.values())
-CURRENCY_SIGN = r"(?:US ?)?[$£€¥₹]|\b(?:USD|GBP|EUR|JPY|INR|CNY|CHF|Rs\.?)"
+CURRENCY_SIGN = r"(?:\bUS ?)?\$|[£€¥₹]|\b(?:USD|GBP|EUR|JPY|INR|CNY|RMB|CHF|Rs\.?)"
 
 
 @lru_cache(maxsize=1024)
@@ -102,6 +122,8 @@ def _registry() -> Any:
 
     registry: Any = pint.UnitRegistry()
     registry.define("decade_ = 10 * year")  # pint's own decade is a ratio of frequencies
+    registry.define("percentage_point = [difference_of_shares]")
+    registry.define("basis_point = percentage_point / 100")
     return registry
 
 
@@ -110,6 +132,8 @@ def convert(amount: float, unit: str, target: str) -> float | None:
     if unit == target:
         return amount
     if unit not in _WORDS or target not in _WORDS:
+        return None
+    if unit.startswith("delta_") != target.startswith("delta_"):
         return None
     quantity = _registry().Quantity(amount, unit)
     return round(quantity.m_as(target), 9) if quantity.is_compatible_with(target) else None
