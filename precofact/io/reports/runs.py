@@ -6,7 +6,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 
 from docx.document import Document
-from docx.opc.constants import CONTENT_TYPE
+from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.opc.part import PartFactory, XmlPart
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
@@ -35,13 +35,14 @@ class Runs:
     """`text` is the body, its text boxes and its notes, as they read with changes accepted."""
 
     def __init__(self, document: Document) -> None:
+        self._main = document.part
         parts = document.part.package.iter_parts()
-        notes = [
+        self._notes = [
             part for part in parts if isinstance(part, XmlPart) and part.content_type in _NOTES
         ]
         body = document.element.body
         self._stories = [body, *body.iter(qn("w:txbxContent"))]
-        self._stories += [note for part in notes for note in part.element]
+        self._stories += [note for part in self._notes for note in part.element]
         self._read()
 
     def _read(self) -> None:
@@ -81,6 +82,10 @@ class Runs:
             list(self._at(at).element.iterancestors(_RUN))[-1] for at in (start, end - 1)
         )
         mark_between(first, last, comment)
+        for part in self._notes:
+            if part.element in first.iterancestors():  # without this, LibreOffice refuses the file
+                comments = self._main.part_related_by(RELATIONSHIP_TYPE.COMMENTS)
+                part.relate_to(comments, RELATIONSHIP_TYPE.COMMENTS)
 
 
 def _texts(parent: Element) -> Iterator[tuple[Element | None, str]]:

@@ -108,6 +108,11 @@ def test_a_comment_says_what_is_wrong_and_how_we_know():
     ]
 
 
+def test_notes_with_a_comment_point_to_the_comments_as_libreoffice_needs(draft, text):
+    result = commented(checked(text, [fault(text, "2003")]), draft)
+    assert b'Target="comments.xml"' in parts(result)["word/_rels/footnotes.xml.rels"]
+
+
 def test_a_text_box_gets_its_comment_as_a_whole(draft, text):
     result = commented(checked(text, [fault(text, "900 tonnes")]), draft)
     assert "stands here.«\nThe deck weighs 900 tonnes.\nThe deck weighs 900 tonnes.»" in bracketed(
