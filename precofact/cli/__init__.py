@@ -17,6 +17,7 @@ from precofact.cli import (
     doctor,
     evaluating,
     indexing,
+    reading,
     serving,
     training,
     tuning,
@@ -34,6 +35,7 @@ app = typer.Typer(
 tune = typer.Typer(help="Search for an ensemble, or for a recipe.", **_PLAIN)
 app.command()(verifying.verify)
 app.command()(checking.check)
+app.command()(reading.read)
 app.command()(indexing.index)
 app.command()(indexing.search)
 app.command()(verifying.convert)

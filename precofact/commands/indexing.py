@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 
@@ -20,10 +21,11 @@ from precofact.retrieval.index import layout
 from precofact.retrieval.index.generations import Change, entry_of, write_generation
 from precofact.retrieval.index.search import Index
 from precofact.retrieval.index.vectors import packed
-from precofact.retrieval.passages import split_passages
+from precofact.retrieval.passages import Passage, split_passages
 from precofact.schema.errors import PrecofactError
 from precofact.schema.records import Row
 
+_READING = 2  # raised whenever files come to be read differently, so that they are read again
 _FILES_A_SHARD = 4
 _FAULTS_SHOWN = 20
 
@@ -39,7 +41,8 @@ def build_index(
     output, encoder = storage.absolute(output), encoder and _pinned(encoder)
     layout.check_replaceable(output)
     found = source_files(paths, [output, *files.outputs])
-    stamps = {path: fingerprint(storage.file_stamp(path), files.dialect.encoding) for path in found}
+    reading = files.dialect.encoding, _READING
+    stamps = {path: fingerprint(storage.file_stamp(path), *reading) for path in found}
     if (last := _last(output, encoder)) and last.stamps == stamps:
         return last.manifest
     with work_folder(beside(output)) as work:
@@ -89,7 +92,9 @@ def _read(runner: Runner, stamps: dict[str, str], files: RecordReader, work: str
     shards += write_shards(rows, f"{work}/input")
     encoding = files.dialect.encoding
     step = Step(lambda: partial(_passages, encoding=encoding), uses_model=False)
-    return runner.map("Reading", shards, [step], settings_key(encoding), f"{work}/features")
+    return runner.map(
+        "Reading", shards, [step], settings_key([encoding, _READING]), f"{work}/features"
+    )
 
 
 def _passages(documents: list[Row], encoding: str) -> list[Row]:
@@ -104,8 +109,15 @@ def _passages(documents: list[Row], encoding: str) -> list[Row]:
             continue
         rows += [{"file": file, "note": block.text} for block in blocks if isinstance(block, Note)]
         passages = split_passages(blocks, document.get("source") or file)
-        rows += [entry_of(passage, file) for passage in passages]
+        rows += [_entry(passage, file) for passage in passages]
     return rows
+
+
+def _entry(passage: Passage, file: str) -> Row:
+    entry = entry_of(replace(passage, gist=None), file)
+    if passage.gist:  # the digest finds a vector to use again, so it is of what is embedded
+        entry |= {"gist": passage.gist, "digest": fingerprint(passage.gist)}
+    return entry
 
 
 def _blocks(document: Row, encoding: str) -> list[Block]:
@@ -138,7 +150,8 @@ def _embed(encoder: str, entries: list[Row]) -> list[Row]:
     from precofact.models.encoders.meaning import sentence_encoder
 
     waiting = [entry for entry in entries if "vector" not in entry]
-    vectors = sentence_encoder(encoder).embed([entry["passage"]["text"] for entry in waiting])
+    texts = [entry.get("gist") or entry["passage"]["text"] for entry in waiting]
+    vectors = sentence_encoder(encoder).embed(texts)
     for entry, vector in zip(waiting, vectors, strict=True):
         entry["vector"] = base64.b64encode(packed(vector)).decode()
     return entries

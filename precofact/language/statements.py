@@ -1,6 +1,6 @@
 """A document as statements that can be read alone, or with the few others that they lean on.
 
-A table's row keeps its headers, and a JSON value its keys. Offsets point into the text as given.
+A table's cell keeps its headers, and a JSON value its keys. Offsets point into the text as given.
 """
 
 import json
@@ -9,8 +9,11 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice, pairwise
 
 from precofact.language.sentences import split_sentences
+from precofact.language.table_statements import StatedRow, state_table
+from precofact.language.tables import Table, parse_cell
 
 _ROW = r"[^\n|]*\|[^\n]*"
 _TABLE = re.compile(
@@ -18,6 +21,9 @@ _TABLE = re.compile(
     r"|^[^\n\t]*\S\t[^\n]*(?:\n[^\n\t]*\S\t[^\n]*)+",  # as pasted from a spreadsheet
     re.MULTILINE,
 )
+_CELL_LINE = re.compile(r"^[ \t]*+(\S[^\n]*\.)[ \t\r]*$", re.MULTILINE)
+_BOLD = re.compile(r"^(\*\*|__)(.+)\1$")
+_WORD = re.compile(r"\S+")
 _RULE = re.compile(r"[\s|:-]+")
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\[\]:,]|[^\s{}\[\]:,"]+')
 _LITERALS = {"true": "yes", "false": "no", "null": "unknown", "NaN": "unknown"}
@@ -41,6 +47,7 @@ _DISPUTES = re.compile(
     re.IGNORECASE,
 )
 _HEADING_CHARACTERS = 160
+_SHORT_PAIR = 80  # characters of a key and its value; more may be prose with a colon in it
 _LONGEST_CHAIN = 3  # sentences back from a pronoun to its name
 
 
@@ -48,21 +55,33 @@ _LONGEST_CHAIN = 3  # sentences back from a pronoun to its name
 class Statement:
     start: int
     end: int
-    text: str  # as a model reads it; empty for a table's header, which its rows repeat
+    text: str  # as a model reads it; empty for a table's header, which its cells repeat
     context: tuple[int, ...] = ()  # the document's statements that it leans on, most needed first
 
 
 def split_statements(text: str) -> list[Statement]:
-    if _is_json(text):
-        return _json_statements(text)
+    """In order, and apart. Text that is not blank has at least one."""
+    if _is_json(text) and (values := _json_statements(text)):
+        return values
     statements: list[Statement] = []
     done = 0
-    for table in _TABLE.finditer(text):
-        if rows := _table_statements(table, 0):
-            statements += _prose_statements(text, done, table.start(), len(statements))
-            statements += _table_statements(table, len(statements)) if statements else rows
-            done = table.end()
-    return statements + _prose_statements(text, done, len(text), len(statements))
+    for found in _TABLE.finditer(text):
+        lines = list(re.finditer(r"[^\r\n]+", found.group()))
+        if table := _table_of([line.group() for line in lines]):
+            statements += _prose_statements(text, done, found.start(), len(statements))
+            above = _lines_above(text[done : found.start()])
+            spans = [(found.start() + line.start(), found.start() + line.end()) for line in lines]
+            statements += _table_statements(text, table, spans, above, len(statements))
+            done = found.end()
+    statements += _prose_statements(text, done, len(text), len(statements))
+    if any(statement.text for statement in statements):
+        return statements
+    return _prose_statements(text, 0, len(text), 0)
+
+
+def markdown_cells(line: str) -> list[str]:
+    cells = re.split(r"(?<!\\)\|", line.strip().removeprefix("|"))
+    return [_BOLD.sub(r"\2", cell.strip()).replace(r"\|", "|") for cell in cells]
 
 
 def correction_in(text: str) -> str:
@@ -73,15 +92,34 @@ def correction_in(text: str) -> str:
     return ""
 
 
+def _is_whole_cell(line: str) -> bool:
+    return bool((cell := parse_cell(line)) and len(cell.labels) > 1)
+
+
+def _sentences_and_cells(text: str) -> Iterator[tuple[int, int]]:
+    """A line that states a cell is one statement, whatever abbreviations it has."""
+    done = 0
+    for line in _CELL_LINE.finditer(text):
+        is_pair = len(line[1]) <= _SHORT_PAIR and parse_cell(line[1])
+        before = text[max(0, line.start() - 2) : line.start()]
+        is_wrapped = line[1][0].islower() and before[:1].isalpha()
+        if (is_pair or _is_whole_cell(line[1])) and not is_wrapped:
+            yield from ((done + a, done + b) for a, b in split_sentences(text[done : line.start()]))
+            yield line.span(1)
+            done = line.end()
+    yield from ((done + a, done + b) for a, b in split_sentences(text[done:]))
+
+
 def _prose_statements(text: str, start: int, end: int, first: int) -> list[Statement]:
-    spans = [(start + a, start + b) for a, b in split_sentences(text[start:end])]
+    spans = [(start + a, start + b) for a, b in _sentences_and_cells(text[start:end])]
     sentences = [text[a:b] for a, b in spans]
-    leans = [bool(_GOES_ON.match(s) or _PRONOUN.search(s)) for s in sentences]
+    prose = ["" if _is_whole_cell(sentence) else sentence for sentence in sentences]
+    leans = [bool(_GOES_ON.match(s) or _PRONOUN.search(s)) for s in prose]
     rulings = [index for index, sentence in enumerate(sentences) if _RULING.match(sentence)]
     statements, heading = [], None
     for index, (span, sentence) in enumerate(zip(spans, sentences, strict=True)):
         context = []
-        following = sentences[index + 1] if index + 1 < len(sentences) else ""
+        following = prose[index + 1] if index + 1 < len(sentences) else ""
         if _DISPUTES.search(following):
             context.append(index + 1)
         if (later := bisect_right(rulings, index)) < len(rulings):
@@ -106,29 +144,51 @@ def _is_heading(sentence: str, index: int) -> bool:
     return titles and len(sentence) <= _HEADING_CHARACTERS
 
 
-def _table_statements(table: re.Match[str], first: int) -> list[Statement]:
-    """Nothing if the lines do not have the same columns after all."""
-    lines = list(re.finditer(r"[^\r\n]+", table.group()))
-    markdown = bool(_RULE.fullmatch(lines[1].group()))
+def _table_of(lines: list[str]) -> Table | None:
+    """None if the lines do not have the same columns after all. Each line is a row."""
+    if len(lines) > 2 and _RULE.fullmatch(lines[1]):
+        header, _, *rows = map(markdown_cells, lines)
+        return Table.of([header, [], *rows], header_rows=int(any(header)))
+    rows = [line.split("\t") for line in lines]
+    return Table.of(rows) if len(set(map(len, rows))) == 1 else None
 
-    def cells(line: re.Match[str]) -> list[str]:
-        row = line.group()
-        parts = re.split(r"(?<!\\)\|", row.strip().strip("|")) if markdown else row.split("\t")
-        return [part.strip() for part in parts]
 
-    def span(line: re.Match[str]) -> tuple[int, int]:
-        return table.start() + line.start(), table.start() + line.end()
+def _lines_above(text: str) -> list[str]:
+    lines = [re.sub(r"^#+ ", "# ", line.strip()) for line in text.split("\n") if line.strip()]
+    return [line for line in lines[:-2] if line.startswith("# ")][-1:] + lines[-2:]
 
-    names, rows = [name[:_KEY_CHARACTERS] for name in cells(lines[0])], lines[1 + markdown :]
-    if not markdown and any(len(cells(row)) != len(names) for row in rows):
-        return []
-    statements = [Statement(span(lines[0])[0], span(lines[markdown])[1], "")]
+
+def _table_statements(
+    text: str, table: Table, spans: list[tuple[int, int]], above: list[str], first: int
+) -> list[Statement]:
+    rows = state_table(table, above)
+    top = rows[0].number if rows else len(spans)
+    statements = [Statement(spans[0][0], spans[top - 1][1], "")] if top else []
+    shared = (first,) * bool(top) + (first - 1,) * bool(above)
     for row in rows:
-        named = zip([*names, *[""] * len(row.group())], cells(row), strict=False)
-        said = "; ".join(f"{name}: {cell}" if name else cell for name, cell in named if cell)
-        caption = (first - 1,) if first else ()
-        statements.append(Statement(*span(row), f"{said}.", (first, *caption)))
+        (start, stop), context = spans[row.number], shared
+        ends = _cell_ends(text[start:stop], row, table.header_rows is not None)
+        for (begin, end), said in zip(pairwise([0, *ends]), row.statements, strict=True):
+            statements.append(Statement(start + begin, start + end, said, context))
+            if not begin:  # its span has the row's label
+                context = (*shared, first + len(statements) - 1)
     return statements
+
+
+def _cell_ends(line: str, row: StatedRow, is_markdown: bool) -> Iterator[int]:
+    """Where in a row's line each of its statements ends."""
+    edges = [mark.end() for mark in re.finditer(r"(?<!\\)\|" if is_markdown else "\t", line)]
+    starts = edges if is_markdown and line.lstrip()[0] == "|" else [0, *edges]
+    end = 0
+    for (column, statement), (following, _) in pairwise(row.cells):
+        if following > column:
+            end = starts[column + 1]
+        else:  # one of a long text's sentences
+            end = max(end, starts[column])
+            words = islice(_WORD.finditer(line, end), len(statement.value.split()))
+            end = max((word.end() for word in words), default=end)
+        yield end
+    yield len(line)
 
 
 def _is_json(text: str) -> bool:

@@ -1,10 +1,20 @@
-"""A table, as every format gives it: cells that may span rows and columns."""
+"""A table, as every format gives it, and the form in which one of its cells is stated.
 
+    CAPTION; ROW; COLUMN: VALUE.
+
+A part that is absent is left out, and the levels within a part are joined by commas.
+"""
+
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+# Only what surely ends a sentence: not the stop in "U.S. Bonds" or in "Dec. 31".
+SENTENCE_BREAK = re.compile(r"(?<=[ a-z][a-z]{4})[.!?] (?=[A-Z])")
+_LONGEST_LINE = 2_000
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, slots=True)
 class Cell:
     text: str
     row: int  # from 0
@@ -49,3 +59,25 @@ class Table:
         for cell in self.cells:
             rows[cell.row][cell.column] = cell.text
         return rows
+
+
+@dataclass(frozen=True, slots=True)
+class CellStatement:
+    labels: tuple[str, ...]  # the caption, the row and the column, of those that it has
+    value: str  # with its sign, currency, scale and unit
+
+    def __str__(self) -> str:
+        labels = "; ".join(SENTENCE_BREAK.sub(", ", x.replace("; ", ", ")) for x in self.labels)
+        value = re.sub("[;:] ", ", ", self.value) if labels else self.value
+        return f"{labels}: " * bool(labels) + value + "." * (not value.endswith("."))
+
+
+def parse_cell(line: str) -> CellStatement | None:
+    """None unless it has the form of a cell's statement, as a sentence with a colon may too."""
+    line = line.strip()
+    if len(line) > _LONGEST_LINE or "\n" in line or not line.endswith("."):
+        return None
+    labels, _, value = line[:-1].rpartition(": ")
+    if not (labels and value) or "; " in value or SENTENCE_BREAK.search(line):
+        return None
+    return CellStatement(tuple(labels.split("; ")), value)

@@ -1,15 +1,17 @@
 """Cuts a document into passages. Each has one place, and starts with the headings above it."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
-from precofact.io.documents.blocks import Block, Heading, Item, Paragraph, table_lines
+from precofact.io.documents.blocks import Block, Heading, Paragraph
+from precofact.io.documents.source import Stated, StatedTable, about, stated
 from precofact.language.sentences import split_sentences
-from precofact.language.tables import Table
+from precofact.language.table_statements import StatedRow
 from precofact.schema.cases import Provenance
 
 PASSAGE_CHARACTERS = 2_000  # an abstract fits
-_TABLE_CHARACTERS = 500  # rows have little to do with each other
+_TABLE_ROWS = 8  # rows have little to do with each other
+_TABLE_CHARACTERS = 6_000  # each statement repeats its labels, so this says less than it seems to
 _HEADING_CHARACTERS = 200  # of each, where a passage repeats them
 
 
@@ -17,31 +19,42 @@ _HEADING_CHARACTERS = 200  # of each, where a passage repeats them
 class Passage:
     text: str
     provenance: Provenance
+    gist: str | None = field(default=None, compare=False)  # embedded in its stead, and not stored
 
 
-def split_passages(blocks: Iterable[Block], source: str) -> Iterator[Passage]:
-    for headings, place, section in _sections(blocks):
-        above = "# " + ": ".join(h.text[:_HEADING_CHARACTERS] for h in headings) + "\n\n"
-        for text, numbers in _pieces(section):
-            rows = (0, 0) * bool(headings) + numbers if numbers else ()
-            yield Passage((above * bool(headings) + text).strip(), Provenance(source, place, rows))
+@dataclass(frozen=True)
+class _Piece:
+    text: str
+    rows: tuple[int, ...] = ()  # of its every line, if it is from a spreadsheet
+    gist: str | None = None
+
+
+def split_passages(blocks: Sequence[Block], source: str) -> Iterator[Passage]:
+    known = about(blocks)
+    for headings, place, section in _sections(stated(blocks)):
+        path = ": ".join(heading.text[:_HEADING_CHARACTERS] for heading in headings)
+        above = f"# {path}\n\n" * bool(headings)
+        for piece in _pieces(section):
+            rows = (0, 0) * bool(headings) + piece.rows if piece.rows else ()
+            provenance = Provenance(source, place, rows, known.title, known.date)
+            yield Passage(
+                (above + piece.text).strip(), provenance, piece.gist and above + piece.gist
+            )
 
 
 def _sections(
-    blocks: Iterable[Block],
-) -> Iterator[tuple[list[Heading], str | None, list[Paragraph | Table]]]:
+    blocks: Iterable[Stated],
+) -> Iterator[tuple[list[Heading], str | None, list[Paragraph | StatedTable]]]:
     headings: list[Heading] = []
-    section: list[Paragraph | Table] = []
+    section: list[Paragraph | StatedTable] = []
     is_first = True  # whether the last heading came before all else
 
-    def ended() -> tuple[list[Heading], str | None, list[Paragraph | Table]]:
+    def ended() -> tuple[list[Heading], str | None, list[Paragraph | StatedTable]]:
         own = (section or headings[::-1])[0].place
         return headings, own or (headings[-1].text if headings else None), section
 
     for block in blocks:
-        if isinstance(block, Item):
-            block = Paragraph(f"{block.marker} {block.text}", block.place)
-        if isinstance(block, Heading) and block.text:
+        if isinstance(block, Heading):
             if is_first and not section:  # a first heading with no text is the title
                 headings = [replace(heading, level=-1) for heading in headings]
             elif section or block.level <= headings[-1].level:
@@ -51,7 +64,7 @@ def _sections(
             section = []
             if len(block.text) > _HEADING_CHARACTERS:
                 section = [Paragraph(block.text, block.place)]
-        elif isinstance(block, Table) or (isinstance(block, Paragraph) and block.text.strip()):
+        else:
             if section and section[0].place != block.place:
                 yield ended()
                 section = []
@@ -60,21 +73,18 @@ def _sections(
         yield ended()
 
 
-def _pieces(section: list[Paragraph | Table]) -> Iterator[tuple[str, tuple[int, ...]]]:
-    """Each with the row number of its every line, if it is from a spreadsheet."""
+def _pieces(section: list[Paragraph | StatedTable]) -> Iterator[_Piece]:
     prose: list[str] = []
     for block in section:
         if isinstance(block, Paragraph):
             prose.append(block.text)
             continue
-        # What stands just above a table says what it is about.
-        caption = prose.pop() if prose and len(prose[-1]) <= _HEADING_CHARACTERS else ""
-        yield from ((text, ()) for text in _cut("\n\n".join(prose)))
-        yield from _rows(block, [*caption.split("\n"), ""] if caption else [])
+        yield from map(_Piece, _cut("\n\n".join(prose)))
+        yield from (_table_piece(block, rows) for rows in _batches(block.rows))
         prose = []
-    yield from ((text, ()) for text in _cut("\n\n".join(prose)))
+    yield from map(_Piece, _cut("\n\n".join(prose)))
     if not section:
-        yield "", ()
+        yield _Piece("")
 
 
 def _cut(text: str) -> Iterator[str]:
@@ -91,14 +101,21 @@ def _cut(text: str) -> Iterator[str]:
     yield text[start:]
 
 
-def _rows(table: Table, caption: list[str]) -> Iterator[tuple[str, tuple[int, ...]]]:
-    header, rule, *lines = table_lines(table)
-    top, start, size = [*caption, header, rule], 0, 0
-    for end, line in enumerate(lines or [""], 1):
-        size += len(line)
-        if size >= _TABLE_CHARACTERS or end >= len(lines):
-            numbers = (
-                [0] * len(top) + [*table.numbers[1 + start : 1 + end]] if table.numbers else []
-            )
-            yield "\n".join(top + lines[start:end]), tuple(numbers)
-            start, size = end, 0
+def _batches(rows: Sequence[StatedRow]) -> Iterator[list[StatedRow]]:
+    batch: list[StatedRow] = []
+    size = 0
+    for row in rows:
+        own = sum(map(len, row.statements))
+        if batch and (len(batch) == _TABLE_ROWS or size + own > _TABLE_CHARACTERS):
+            yield batch
+            batch, size = [], 0
+        batch.append(row)
+        size += own
+    yield from [batch] * bool(batch)
+
+
+def _table_piece(table: StatedTable, rows: Sequence[StatedRow]) -> _Piece:
+    lines = [line for row in rows for line in row.statements]
+    numbers = tuple(table.shown_number(row) for row in rows for _ in row.cells)
+    gist = "; ".join(dict.fromkeys(topic for row in rows for topic in row.topics))
+    return _Piece("\n".join(lines), numbers if table.numbers else (), gist)

@@ -24,7 +24,7 @@ def read(claim, text, meaning=None):
         ("The cup was won in Oslo.", "Ida Moen is a skier. She won the cup in Oslo.", "Ida Moen"),
         ("Salt cures gout.", "Salt cures gout. This is false.", "This is false."),
         ("Salt cures gout.", f"Salt cures gout. {FILLER}\nVerdict: untrue.", "Verdict: untrue."),
-        ("Boat17 has 170 seats.", f"\n{TABLE}\n", "Ferry: Boat17; Seats: 170."),
+        ("Boat17 has 170 seats.", f"\n{TABLE}\n", "Ferry, Boat17; Seats: 170."),
     ],
 )
 def test_a_statement_comes_with_what_it_leans_on(claim, text, needed):

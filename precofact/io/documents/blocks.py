@@ -1,6 +1,6 @@
 """What every format is read into: blocks, in the order in which a person reads them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, repeat
 
@@ -61,39 +61,62 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def with_places(blocks: Iterable[Block]) -> tuple[str, list[tuple[int, str]]]:
-    """The document as Markdown, and the offsets at which its place changes."""
+@dataclass(frozen=True)
+class Placed:
+    """A line or more of a document's text."""
+
+    text: str
+    place: str | None
+    row: int = 0  # in a spreadsheet
+
+    @property
+    def full_place(self) -> str | None:
+        return ", ".join(filter(None, [self.place, f"row {self.row}" * bool(self.row)])) or None
+
+
+def joined(lines: Iterable[Placed]) -> tuple[str, list[tuple[int, str]]]:
+    """The text, and the offsets at which its place changes."""
     parts: list[str] = []
     places: list[tuple[int, str]] = []
-    length, heading = 0, None
-    for block in blocks:
-        if isinstance(block, Note | About):
-            continue
-        heading = block.text if isinstance(block, Heading) else heading
-        for line, row in _lines(block):
-            place = ", ".join(filter(None, [block.place or heading, f"row {row}" * bool(row)]))
-            if place and place != (places[-1][1] if places else None):
-                places.append((length, place))
-            parts.append(f"{line}\n")
-            length += len(parts[-1])
+    length = 0
+    for line in lines:
+        if (place := line.full_place) and place != (places[-1][1] if places else None):
+            places.append((length, place))
+        parts.append(f"{line.text}\n")
+        length += len(parts[-1])
     return "".join(parts).rstrip("\n"), places
 
 
-def _lines(block: Heading | Paragraph | Item | Table) -> list[tuple[str, int]]:
-    """Each with its row in a spreadsheet, or 0."""
-    if isinstance(block, Heading):
-        return [(f"{'#' * max(1, block.level)} {block.text}\n", 0)]
-    if isinstance(block, Paragraph):
-        return [(f"{block.text}\n", 0)]
-    if isinstance(block, Item):
-        return [(f"{block.marker} {block.text}\n", 0)]
-    numbers = [0, 0, *(block.numbers or [])[1:]]
-    return list(zip([*table_lines(block), ""], chain(numbers, repeat(numbers[-1])), strict=False))
+def with_places(blocks: Iterable[Block]) -> tuple[str, list[tuple[int, str]]]:
+    """The document as a draft, in Markdown, and the offsets at which its place changes."""
+    return joined(_markdown(blocks))
 
 
-def table_lines(table: Table) -> list[str]:
+def _markdown(blocks: Iterable[Block]) -> Iterator[Placed]:
+    heading = None
+    for block in blocks:
+        if isinstance(block, Heading):
+            heading = block.text
+            yield Placed(f"{'#' * max(1, block.level)} {heading}\n", block.place or heading)
+        elif isinstance(block, Paragraph):
+            yield Placed(f"{block.text}\n", block.place or heading)
+        elif isinstance(block, Item):
+            yield Placed(f"{block.marker} {block.text}\n", block.place or heading)
+        elif isinstance(block, Table):
+            if block.caption:
+                yield Placed(f"{block.caption}\n", block.place or heading)
+            numbers = list(block.numbers or [])
+            numbers = [0, 0, *(numbers if block.header_rows == 0 else numbers[1:])]
+            rows = chain(numbers, repeat(numbers[-1]))
+            for line, row in zip([*_table_lines(block), ""], rows, strict=False):
+                yield Placed(line, block.place or heading, row)
+
+
+def _table_lines(table: Table) -> list[str]:
     """In Markdown: the header, a rule, and a line for each row."""
     grid = [[*row, *[""] * (2 - len(row))] for row in table.grid() or [[]]]
+    if table.header_rows == 0:  # Markdown must have one
+        grid.insert(0, [""] * len(grid[0]))
     header, *rows = (
         "| " + " | ".join(one_line(cell).replace("|", r"\|") for cell in cells) + " |"
         for cells in grid

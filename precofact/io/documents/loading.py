@@ -87,11 +87,19 @@ def read_blocks(name: str, content: bytes, encoding: str) -> list[Block]:
     return blocks
 
 
-def read_draft(path: str, encoding: str, limit: int) -> str:
-    """Text and Markdown stay as they are, so that offsets hold for the file."""
-    blocks = read_blocks(path, content := read_bytes(path), encoding)
+def _warn_of_notes(path: str, blocks: list[Block]) -> list[Block]:
     for note in (block for block in blocks if isinstance(block, Note)):
         log.warning("warning: %s: %s", path, note.text)
+    return blocks
+
+
+def read_file(path: str, encoding: str) -> list[Block]:
+    return _warn_of_notes(path, read_blocks(path, read_bytes(path), encoding))
+
+
+def read_draft(path: str, encoding: str, limit: int) -> str:
+    """Text and Markdown stay as they are, so that offsets hold for the file."""
+    blocks = _warn_of_notes(path, read_blocks(path, content := read_bytes(path), encoding))
     as_written = _format_of(path) in _KEPT_AS_WRITTEN
     text = _decoded(path, content, encoding, newline="") if as_written else as_markdown(blocks)
     if len(text) > limit:

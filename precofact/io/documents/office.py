@@ -82,17 +82,20 @@ def _tables(lines: Iterable[Iterable[str]], place: str | None) -> Iterator[Block
     filled = ({at: cell.strip() for at, cell in enumerate(line) if cell.strip()} for line in lines)
     rows = {number: cells for number, cells in enumerate(filled, 1) if cells}
     usual = statistics.median_high(map(len, rows.values())) if rows else 0
+    titles = []
     for number, cells in list(rows.items()):
         if _heads_groups(cells, below := rows.get(number + 1, {})):
             rows[number + 1] = _under_groups(rows.pop(number), below)
             break
         if len(cells) >= max(2, usual - 1):
             break
-        yield Paragraph(": ".join(rows.pop(number).values()), place)
+        titles.append(": ".join(rows.pop(number).values()))
     columns = sorted({column for cells in rows.values() for column in cells})
     table = [[cells.get(column, "") for column in columns] for cells in rows.values()]
+    caption = titles.pop() if titles and len(table) > 1 and ": " not in titles[-1] else ""
+    yield from (Paragraph(title, place) for title in titles)
     if len(table) > 1:
-        yield Table.of(table, place=place, numbers=list(rows))
+        yield Table.of(table, caption=caption, place=place, numbers=list(rows))
     elif table:
         yield Paragraph("; ".join(table[0]), place)
 

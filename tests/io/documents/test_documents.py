@@ -33,7 +33,7 @@ def test_pdf(tmp_path):
         "# The Harwick bridge\n\nThe bridge opened to traffic in 1991, four years after the work "
         "began.",
     )
-    assert third[1].endswith("| Car | 2 euros |\n| Heavy lorry | 9 euros |")
+    assert third[1].endswith("Tolls; Vehicle, Heavy lorry; Toll: 9 euros.")
 
 
 def test_a_pdfs_hyphens_and_its_like_lines_that_are_no_headers(tmp_path):
@@ -60,27 +60,24 @@ def test_word(tmp_path):
         ("Maps", "# The Lindmoor library: Maps\n\nIt holds 33 medieval maps."),
         (
             "Hours",
-            "# The Lindmoor library: Hours\n\n| Day | Closes |\n|---|---|\n| Friday | 18:00 |",
+            "# The Lindmoor library: Hours\n\nHours; Day, Friday; Closes: 18:00.",
         ),
     ]
     assert "# Maps\n\nIt holds 33" in read_draft(str(tmp_path / "a.docx"), "utf-8", 999)
 
 
 def test_excel_keeps_units_and_knows_each_row(tmp_path):
-    [passage] = split_passages(blocks_of(samples.write_excel(tmp_path / "a.xlsx")), "a")
-    text, row = passage.text, "| Tarn | £7.5 | 25% | 2021-01-09 |"
+    *_, passage = split_passages(blocks_of(samples.write_excel(tmp_path / "a.xlsx")), "a")
+    text, row = passage.text, "Route, Tarn; Discount: 25%."
     start = text.index(row)
     assert passage.provenance.place_of(text, start, start + len(row)) == "sheet Ferries, row 5"
     assert passage.provenance.place_of(text, 0, len(text)) == "sheet Ferries, rows 4 to 5"
 
 
 def test_html(tmp_path):
-    [(place, text)] = passages_of(samples.write_html(tmp_path / "a.html"))
-    assert (place, text) == (
-        "Looms",
-        "# The Orla mill: Looms\n\nIt has 40 looms² & a café.\n\n| Year | Shift | Staff |\n"
-        "|---|---|---|\n| 1900 | Day | 80 |\n| 1900 | Night | 20 |",
-    )
+    prose, table = passages_of(samples.write_html(tmp_path / "a.html"))
+    assert prose == ("Looms", "# The Orla mill: Looms\n\nIt has 40 looms² & a café.")
+    assert table[1].endswith("Looms; Year, 1900, Shift, Night; Staff: 20.")
 
 
 def test_what_could_not_be_read_of_a_file_is_told(tmp_path):
