@@ -26,6 +26,20 @@ os.environ["PYTHONPATH"] = os.pathsep.join(
 pytest_plugins = ["tests.servers"]
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "stops_the_service: runs after its other users")
+
+
+def pytest_collection_modifyitems(items):
+    """A shared server takes processor time even when idle, so its tests run in one stretch."""
+
+    def turn(item):
+        stops = bool(item.get_closest_marker("stops_the_service"))
+        return "cluster" in item.fixturenames, "service" in item.fixturenames, stops
+
+    items.sort(key=turn)
+
+
 @pytest.fixture(scope="session")
 def tiny(tmp_path_factory):
     return tiny_models.build_models(tmp_path_factory.mktemp("models"))

@@ -9,14 +9,22 @@ import tempfile
 import time
 import uuid
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 
 import psutil
 import pyarrow.fs
 import pytest
 import requests
+import yaml
 
-from tests.tiny import ROOT
+from precofact.commands.indexing import build_index
+from precofact.commands.runner import Runner
+from precofact.io.recipes import to_mapping
+from precofact.io.rows.reading import RecordReader
+from precofact.pipeline.bundle import open_bundle
+from tests.tiny import EXAMPLES, ROOT, read_jsonl, write_jsonl
 
 BIN = Path(sys.executable).parent
 
@@ -120,6 +128,77 @@ def bucket(s3_environment):
         endpoint_override=endpoint, region="us-east-1", allow_bucket_creation=True
     ).create_dir(name)
     return f"s3://{name}"
+
+
+@dataclass
+class Service:
+    """A running service. `get` and `post` send its key."""
+
+    process: psutil.Popen
+    port: int
+    log: Path
+    key: ClassVar[str] = "open-sesame"
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    @property
+    def headers(self):
+        return {"Authorization": f"Bearer {self.key}"}
+
+    def get(self, path):
+        return requests.get(self.url + path, headers=self.headers, timeout=60)
+
+    def post(self, path, body):
+        return requests.post(self.url + path, json=body, headers=self.headers, timeout=120)
+
+
+@contextmanager
+def serving(*command, folder):
+    """Runs `command`, with a port as its last argument, until it is ready. This starts a Ray."""
+    port, log = free_port(), folder / "service.log"
+    environment = {"PRECOFACT_API_KEY": Service.key, "XDG_CACHE_HOME": str(folder)}
+    with running(*command, port, log=log, env=environment) as process:
+        started = Service(process, port, log)
+        wait_until(lambda: process.poll() is not None or started.get("/health").ok, what="health")
+        assert process.poll() is None
+        yield started
+
+
+@pytest.fixture(scope="session")
+def served_model(recipe_file, tmp_path_factory):
+    """The tiny recipe with one classifier and a trained FakeNet, so that every stage runs."""
+    content = yaml.safe_load(Path(recipe_file).read_text())
+    stored = open_bundle(str(ROOT / "tests/fixtures/bundle-v1")).recipe
+    fakenet = to_mapping(stored)["members"]["fakenet"]
+    content["members"] = {"text": content["members"]["text"], "fakenet": fakenet}
+    path = tmp_path_factory.mktemp("served") / "served.yaml"
+    path.write_text(yaml.safe_dump(content, sort_keys=False))
+    return str(path)
+
+
+@pytest.fixture(scope="session")
+def served_sources(tmp_path_factory):
+    """The example documents, and a corpus of the evidence in `rows`."""
+    corpus = [{"text": row["evidence"]} for row in read_jsonl(EXAMPLES / "validation.jsonl")]
+    folder = tmp_path_factory.mktemp("corpus")
+    return [str(EXAMPLES / "sources"), write_jsonl(folder / "corpus.jsonl", corpus)]
+
+
+@pytest.fixture(scope="session")
+def served_index(served_sources, tiny, tmp_path_factory):
+    folder = str(tmp_path_factory.mktemp("served") / "index")
+    build_index(Runner(), served_sources, folder, tiny["bert"], RecordReader())
+    return folder
+
+
+@pytest.fixture(scope="session")
+def service(served_model, served_index, tmp_path_factory):
+    """One `precofact serve` for every test that can share it. Leave it as you found it."""
+    command = ["precofact", "serve", "--model", served_model, "--index", served_index, "--port"]
+    with serving(*command, folder=tmp_path_factory.mktemp("service")) as started:
+        yield started
 
 
 class Cluster:

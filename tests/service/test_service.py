@@ -1,4 +1,4 @@
-"""`precofact serve`, with a key, on the bundle with two classifiers and FakeNet."""
+"""`precofact serve`, with a key and an index. tests/pipeline/test_ways_in.py checks its rows."""
 
 import http.client
 import re
@@ -10,60 +10,16 @@ from pathlib import Path
 import pytest
 import requests
 
-from precofact import Verifier
 from tests import samples
-from tests.servers import finished, free_port, running, still_running, wait_until
-from tests.tiny import ROOT
+from tests.servers import Service, finished, still_running, wait_until
 
 pytestmark = pytest.mark.slow
-BUNDLE = ROOT / "tests/fixtures/bundle-v1"
-KEY = {"Authorization": "Bearer open-sesame"}
+KEY = {"Authorization": f"Bearer {Service.key}"}
 RECORD = {"claim": "A very private claim.", "evidence": "Some evidence.", "question": ["Who?"]}
 
 
-class Service:
-    def __init__(self, process, port, log):
-        self.process, self.port, self.log = process, port, log
-        self.url = f"http://127.0.0.1:{port}"
-
-    def get(self, path):
-        return requests.get(self.url + path, headers=KEY, timeout=60)
-
-    def post(self, path, body):
-        return requests.post(self.url + path, json=body, headers=KEY, timeout=120)
-
-
-@pytest.fixture(scope="module")
-def service(tmp_path_factory):
-    port, log = free_port(), tmp_path_factory.mktemp("serve") / "log"
-    with running(
-        "precofact",
-        "serve",
-        "--model",
-        BUNDLE,
-        "--port",
-        port,
-        log=log,
-        env={"PRECOFACT_API_KEY": "open-sesame"},
-    ) as process:
-        service = Service(process, port, log)
-        wait_until(lambda: service.get("/health").ok, what="the service")
-        yield service
-
-
-def test_replies_equal_verify(service, rows):
-    rows = [*rows[:20], {"claim": "Zoë won 33 cups.", "evidence": ["😀", "Zoë won."], "note": [1]}]
-    expected = [
-        v.to_row() | {"probabilities": pytest.approx(v.probabilities, abs=1e-4)}
-        for v in Verifier.load(BUNDLE).verify_many(rows)
-    ]
-    assert service.post("/v1/verify/batch", {"records": rows}).json() == {"records": expected}
-    assert service.post("/v1/verify", rows[0]).json() == expected[0]
-    assert sorted(service.get("/v1/info").json()["members"].values()) == [
-        "classifier",
-        "classifier",
-        "fakenet",
-    ]
+def test_info(service):
+    assert service.get("/v1/info").json()["members"] == {"text": "classifier", "fakenet": "fakenet"}
 
 
 def test_the_key(service):
@@ -79,7 +35,7 @@ def test_the_key(service):
 @pytest.mark.parametrize(
     ("path", "body", "where"),
     [
-        ("", {"claim": "a"}, ["evidence"]),
+        ("", {"evidence": "a"}, ["claim"]),
         ("", RECORD | {"claim": "\ud83d"}, ["claim"]),
         ("", RECORD | {"evidence": "x" * 2_000_001}, ["evidence"]),
         ("/batch", {"records": [RECORD] * 65}, ["records"]),
@@ -190,6 +146,7 @@ def test_an_upload_is_read_and_its_name_is_never_opened(service, tmp_path):
     assert "is empty" in upload(str(tmp_path / "a.xlsx"), b"").json()["detail"]
 
 
+@pytest.mark.stops_the_service
 def test_no_text_is_logged_and_ctrl_c_leaves_nothing(service):
     service.post("/v1/verify", RECORD)
     family = service.process.children(recursive=True)
