@@ -1,0 +1,140 @@
+"""A page as a person sees it: the words that show, the right way up, and the rules among them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from pypdfium2 import raw
+
+from precofact.io.documents.pdf.characters import read_words, turn
+from precofact.io.documents.pdf.drawing import Box, Drawing, Ink, Segment, read_drawing
+from precofact.io.documents.pdf.forms import read_annotations
+from precofact.io.documents.pdf.lines import lines_of, phrases_of
+from precofact.io.documents.pdf.marks import with_marks
+from precofact.io.documents.pdf.shapes import Rule, Rules, Sheet, Word, joined
+from precofact.io.documents.source import TICKED, UNTICKED
+
+_SMALLEST = 1.5  # type that can be read, in points
+_SCAN_CHARACTERS = 40  # a scanned page may still carry a stamp or a number
+_TYPED_RULE = re.compile(r"[-_=─—]{5,}")
+
+
+def read_sheets(page: Any) -> tuple[list[Sheet], bool]:
+    """A sheet for each direction of text, the main one first; and whether the page is a scan."""
+    drawing, images = read_drawing(page)
+    pictured = sum((right - left) * (top - bottom) for left, bottom, right, top in drawing.pictures)
+    is_picture = pictured > page.get_width() * page.get_height() / 2
+    typed, struck = read_annotations(page)
+    words = read_words(page, unpainted=is_picture)
+
+    for image in images:  # they are slow to unpack, and text on one is taken to show
+        raw.FPDFPageObj_SetIsActive(image, False)
+    ink = Ink(page)
+    for image in images:
+        raw.FPDFPageObj_SetIsActive(image, True)
+
+    def shows(word: Word, angle: int) -> bool:
+        box = _box_of(word, angle)
+        inked = ink.marks(box) or _is_in(box, drawing.pictures)
+        return word.size >= _SMALLEST and inked and not _is_in(box, struck)
+
+    words = {angle: [w for w in found if shows(w, angle)] for angle, found in words.items()}
+    counts = {angle: sum(len(word.text) for word in found) for angle, found in words.items()}
+    angles = sorted(filter(counts.get, counts), key=lambda angle: -counts[angle])
+    main, *others = angles or [page.get_rotation()]
+    found = words.get(main, [])
+    typed += _check_boxes(drawing, ink, [_box_of(w, main) for w in found], [b for _, b in typed])
+    found += [_placed(text, box, main) for text, box in typed]
+    sheets = [_sheet(found, drawing, page, main)]
+    for angle in others:
+        sheets.append(sheet := _sheet(words[angle], drawing, page, angle))
+        if angle % 90 == 0:
+            sheets[0].turned += _labels(sheet, angle, main)
+    few = sum(counts.values()) < _SCAN_CHARACTERS
+    return sheets, few and (is_picture if found else pictured > 0)
+
+
+def _turned(box: Box, angle: int) -> Box:
+    (x0, y0), (x1, y1) = turn(box[0], box[1], angle), turn(box[2], box[3], angle)
+    return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
+
+
+def _box_of(word: Word, angle: int) -> Box:
+    drop = 0.25 * word.size * ("_" in word.text)
+    return _turned((word.left, word.base - 0.65 * word.size, word.right, word.base + drop), angle)
+
+
+def _is_in(box: Box, others: Iterable[Box]) -> bool:
+    x, y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+    return any(left <= x <= right and bottom <= y <= top for left, bottom, right, top in others)
+
+
+def _placed(text: str, box: Box, angle: int) -> Word:
+    """On the first line of its box."""
+    left, top, right, bottom = _turned(box, angle)
+    size = 10.0
+    right = min(right, left + 0.5 * size * (len(text) + 1))
+    return Word(text, left, right, min((top + bottom) / 2, top + 1.2 * size) + 0.3 * size, size)
+
+
+def _check_boxes(
+    drawing: Drawing, ink: Ink, words: list[Box], fields: list[Box]
+) -> Iterator[tuple[str, Box]]:
+    """Those that are drawn, with a label beside them and no letter or field inside."""
+    for box in dict.fromkeys(drawing.squares):
+        left, bottom, right, top = box
+        side = right - left
+        beside = any(
+            bottom < (word[1] + word[3]) / 2 < top and max(word[0] - right, left - word[2]) < side
+            for word in words
+        )
+        if beside and not _is_in(box, fields) and not any(_is_in(word, [box]) for word in words):
+            edge = 0.3 * side
+            ticked = ink.marks((left + edge, bottom + edge, right - edge, top - edge))
+            yield TICKED if ticked else UNTICKED, box
+
+
+def _labels(sheet: Sheet, angle: int, main: int) -> Iterator[Word]:
+    """Where a sheet's phrases lie on the main one, for the table that they may head."""
+    for line in lines_of(phrases_of(sheet.words, sheet.rules)):
+        for phrase in line.phrases:
+            word = replace(phrase.words[0], text=phrase.text, right=phrase.right)
+            left, top, right, bottom = _turned(_box_of(word, angle), main)
+            yield replace(word, left=left, right=right, base=(top + bottom) / 2)
+
+
+def _sheet(words: list[Word], drawing: Drawing, page: Any, angle: int) -> Sheet:
+    typed = [Rule(w.middle, w.left, w.right) for w in words if _TYPED_RULE.fullmatch(w.text)]
+    words = [word for word in words if not _TYPED_RULE.fullmatch(word.text)]
+    rules = _rules(drawing.segments, angle)
+    struck = {id(word) for rule in rules.level for word in _struck_by(rule, words)}
+    _, top, _, bottom = _turned(page.get_bbox(), angle)
+    kept = [word for word in words if id(word) not in struck]
+    return Sheet(with_marks(kept), Rules([*rules.level, *typed], rules.upright), top, bottom)
+
+
+def _rules(segments: Iterable[Segment], angle: int) -> Rules:
+    level, upright = [], []
+    for segment in segments if angle % 90 == 0 else ():
+        left, top, right, bottom = _turned(segment, angle)
+        if right - left > bottom - top:
+            level.append(Rule(top, left, right))
+        else:
+            upright.append(Rule(left, top, bottom))
+    return Rules(joined(level), joined(upright))
+
+
+def _struck_by(rule: Rule, words: list[Word]) -> list[Word]:
+    """A line that strikes words out starts and ends with them; a chart's grid line does not."""
+    crossed = [
+        word
+        for word in words
+        if 0.15 * word.size < word.base - rule.at < 0.5 * word.size
+        and rule.covers(word.left)
+        and rule.covers(word.right - 0.4 * word.size)
+    ]
+    if not crossed:
+        return []
+    spare = min(w.left for w in crossed) - rule.start, rule.end - max(w.right for w in crossed)
+    return crossed if max(spare) < 0.7 * crossed[0].size else []
