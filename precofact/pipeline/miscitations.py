@@ -1,12 +1,17 @@
-"""Finds claims that cite one source, where it is another that supports them."""
+"""Finds claims that cite one source, where it is another that supports them.
+
+Nobody trusts a checker that faults a right citation, so every doubt goes the text's way.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
+from precofact.language.citations import cited_names, named_by, numbered_as
 from precofact.models.judge import Judge
 from precofact.retrieval.evidence import evidence_of
 from precofact.retrieval.excerpts import select_in_context
-from precofact.schema.cases import Case
+from precofact.schema.cases import Case, Provenance
+from precofact.schema.conversation import is_message
 
 _SOURCE_TOKENS = 160
 _MOST_SOURCES = 4  # of those that a claim does not cite
@@ -14,37 +19,75 @@ _SUPPORTS = 0.5
 
 
 def cites_some(case: Case) -> bool:
-    """With one document, or those of a search, a citation's number is no position in the list."""
-    return bool(case.origin and case.origin.cited) and len(case.documents) > 1 and not case.searched
+    """With one document there is no other to cite, and a search keeps too few to tell."""
+    return len(case.documents) > 1 and not case.searched and bool(_cited(case))
 
 
 def find_miscited(judge: Judge, cases: Sequence[Case]) -> list[Case]:
-    def supports(asked: list[tuple[Case, list[int]]]) -> list[bool]:
-        pairs = [(_read(judge, case, numbers), case.claim) for case, numbers in asked]
-        odds = judge(pairs)[:, 0]
-        return [bool(text) and p >= _SUPPORTS for (text, _), p in zip(pairs, odds, strict=True)]
-
-    cited = [(case, list(case.origin.cited if case.origin else ())) for case in cases]
-    checked = []
-    for (case, numbers), holds in zip(cited, supports(cited), strict=True):
-        read = {span.document + 1 for o in case.opinions.values() for span in o.passages}
-        others = [] if holds else _closest(case, read - set(numbers))
-        found = supports([(case, [number]) for number in others])
-        instead = tuple(sorted(number for number, yes in zip(others, found, strict=True) if yes))
-        checked.append(replace(case, should_cite=instead))
-    return checked
+    return [_with_rivals(judge, case) for case in cases]
 
 
-def _closest(case: Case, numbers: set[int]) -> list[int]:
-    def coverage(number: int) -> float:
-        index = evidence_of((case.documents[number - 1],)).statement_index
-        return index.coverage(case.claim).max(initial=0)
+def _with_rivals(judge: Judge, case: Case) -> Case:
+    assert case.origin
+    cited, coverage = _cited(case), _coverage(case)
+    meant = sorted((coverage.keys() & cited) | _also_meant(case, case.origin.cited))
+    # Where a source that is meant holds as much of the claim, the judge's doubt is not enough.
+    bar = max((coverage[number] for number in meant), default=-1)
+    read = {span.document + 1 for opinion in case.opinions.values() for span in opinion.passages}
+    rivals = sorted((n for n in sorted(read) if coverage[n] > bar), key=lambda n: -coverage[n])
+    if not (rivals := rivals[:_MOST_SOURCES]):
+        return case
+    closest = sorted(meant, key=lambda number: -coverage[number])[:_MOST_SOURCES]
+    if any(_supports(judge, case, [meant, *([n] for n in closest if len(meant) > 1)])):
+        return case
+    found = _supports(judge, case, [[number] for number in rivals])
+    instead = tuple(sorted(number for number, yes in zip(rivals, found, strict=True) if yes))
+    return replace(case, origin=replace(case.origin, cited=cited), should_cite=instead)
 
-    return sorted(sorted(numbers), key=coverage, reverse=True)[:_MOST_SOURCES]
+
+def _provenance(case: Case) -> tuple[Provenance, ...]:
+    return case.provenance or (Provenance(None),) * len(case.documents)
+
+
+def _cited(case: Case) -> tuple[int, ...]:
+    """Positions from 1. Nothing, if a name is unknown here or the numbers start from 0."""
+    if not case.origin or 0 in case.origin.cited:
+        return ()
+    names = cited_names(case.origin.written)
+    named = [named_by(name, case.documents, _provenance(case)) for name in names]
+    numbers = [*case.origin.cited, *(number for own in named for number in own)]
+    return tuple(dict.fromkeys(numbers)) if all(named) else ()
+
+
+def _also_meant(case: Case, numbers: tuple[int, ...]) -> set[int]:
+    """Those that go by one of the numbers; and messages, which may hold sources of their own."""
+    sources = zip(case.documents, _provenance(case), strict=True)
+    return {
+        at
+        for at, (document, known) in enumerate(sources, 1)
+        if is_message(known.source) or (numbers and numbered_as(document, known) & set(numbers))
+    }
+
+
+def _coverage(case: Case) -> dict[int, float]:
+    """For each source, the most of the claim's words that one of its statements holds."""
+    evidence = evidence_of(case.documents)
+    best = dict.fromkeys(range(1, len(case.documents) + 1), 0.0)
+    shares = evidence.statement_index.coverage(case.claim)
+    for at in shares.nonzero()[0]:
+        number = evidence.statements[at][0] + 1
+        best[number] = max(best[number], shares[at])
+    return best
+
+
+def _supports(judge: Judge, case: Case, groups: list[list[int]]) -> list[bool]:
+    pairs = [(_read(judge, case, numbers), case.claim) for numbers in groups]
+    odds = judge(pairs)[:, 0]
+    return [bool(text) and p >= _SUPPORTS for (text, _), p in zip(pairs, odds, strict=True)]
 
 
 def _read(judge: Judge, case: Case, numbers: list[int]) -> str:
-    sources = tuple(case.documents[n - 1] for n in numbers if 1 <= n <= len(case.documents))
+    sources = tuple(case.documents[number - 1] for number in numbers)
     if not any(map(str.strip, sources)):
         return ""
     count = judge.tokenizer.count

@@ -1,7 +1,9 @@
 """Runs the flow in this process."""
 
+import asyncio
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 from typing import Any
 
@@ -13,11 +15,14 @@ from precofact.pipeline.flow import stages_for
 from precofact.pipeline.stage import Advance, load_stages
 from precofact.schema.cases import Case, TextCase
 from precofact.schema.checked import CheckedText
+from precofact.schema.errors import PrecofactError
 from precofact.schema.records import Row, check_record, check_row
-from precofact.schema.texts import Document
 from precofact.schema.verdicts import Verdict
 
 BATCH_ROWS = 64
+# Verifiers share their models, and one check keeps every core busy. So those that are awaited take
+# turns on one thread, and leave the event loop's own pool to the application.
+_WORKER = ThreadPoolExecutor(1, thread_name_prefix="precofact")
 
 
 class Verifier:
@@ -28,7 +33,10 @@ class Verifier:
     ) -> None:
         self._searching = bool(index)
         self._stages = partial(stages_for, bundle, answers=answers, fast=fast, index=index)
-        self._advance = load_stages(self._stages())
+
+    @cached_property
+    def _advance(self) -> Advance:
+        return load_stages(self._stages())
 
     @cached_property
     def _advance_texts(self) -> Advance:
@@ -49,7 +57,9 @@ class Verifier:
         `index`, from `precofact index`, is searched for whatever comes without evidence.
         """
         bundle = open_bundle(os.fspath(path or ""))
-        return cls(bundle, answers=answers, fast=fast, index=os.fspath(index or ""))
+        verifier = cls(bundle, answers=answers, fast=fast, index=os.fspath(index or ""))
+        _ = verifier._advance  # so that a model that cannot be loaded fails here
+        return verifier
 
     def verify(
         self,
@@ -69,12 +79,35 @@ class Verifier:
 
     def check(
         self,
-        text: str,
-        evidence: Document | Sequence[Document] | None = None,
+        text: str | None = None,
+        evidence: Any = None,
         prompt: str | None = None,
+        *,
+        messages: Sequence[Any] | None = None,
     ) -> CheckedText:
-        """Which words of a text its evidence does not support. `prompt` is what it answers."""
-        return self.check_many([{"text": text, "evidence": evidence, "prompt": prompt}])[0]
+        """Which words of a text its evidence does not support. `prompt` is what it answers.
+
+        `evidence` is one document or several: texts, mappings with a `text`, or LangChain's or
+        LlamaIndex's own. `messages`, a conversation, stands in for `text` and `prompt`.
+        """
+        row = {"text": text, "evidence": evidence, "prompt": prompt}
+        if messages is None:
+            return self.check_many([row])[0]
+        if text is not None:
+            raise PrecofactError("give either text, or messages that end with it")
+        return self.check_many([row | {"messages": messages}])[0]
+
+    async def acheck(
+        self,
+        text: str | None = None,
+        evidence: Any = None,
+        prompt: str | None = None,
+        *,
+        messages: Sequence[Any] | None = None,
+    ) -> CheckedText:
+        """`check`, without blocking the event loop. Any number may be awaited at once."""
+        check = partial(self.check, text, evidence, prompt, messages=messages)
+        return await asyncio.get_running_loop().run_in_executor(_WORKER, check)
 
     def check_many(self, records: Iterable[Mapping[str, Any]]) -> list[CheckedText]:
         """One for each mapping, in order. RAGAS's and DeepEval's names for the fields will do."""

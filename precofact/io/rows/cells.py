@@ -7,6 +7,7 @@ import warnings
 from contextlib import suppress
 from typing import Any
 
+from precofact.schema.foreign import DEEPEVAL_MARKER
 from precofact.schema.records import MAX_DOCUMENTS, MAX_EVIDENCE_CHARACTERS
 from precofact.schema.texts import TEXT_KEYS
 
@@ -18,8 +19,8 @@ _ITEM = re.compile(
     r"\)?(?:\s*,\s*|\s+|(?=\]))"
 )
 _CLOSING = re.compile(r"\](?:(?:,\s*dtype=[^)]+)?\))?\s*")
-_OBJECTS = re.compile(r"\s*\[\s*\{")
-_TABLE = re.compile(r"^ *\||\| *:?--+:? *(?:\||$)|--+:? *\|", re.MULTILINE)
+_BAR = re.compile(r"(?<! )\||\|(?! )")
+_TABLE = re.compile(r"^ *\|.*\| *$|\| *:?--+:? *(?:\||$)|--+:? *\|", re.MULTILINE)
 
 
 def to_cell(value: Any) -> str:
@@ -66,20 +67,36 @@ def _text_of(item: str) -> str | None:
         return ast.literal_eval(item)
 
 
-def as_documents(cell: Any) -> Any:
-    """As `as_texts`, but the documents may be objects that hold their text."""
-    if not (isinstance(cell, str) and _OBJECTS.match(cell)) or len(cell) > MAX_EVIDENCE_CHARACTERS:
-        return as_texts(cell)
-    for parse in (json.loads, ast.literal_eval):
+def as_objects(cell: Any) -> Any:
+    """The list with objects in it that a cell spells as JSON or Python does, or else the cell."""
+    if not (isinstance(cell, str) and _OPENING.match(cell) and "{" in cell):
+        return cell
+    is_short = len(cell) <= MAX_EVIDENCE_CHARACTERS  # enough for Python's parser
+    for parse in (json.loads, ast.literal_eval) if is_short else (json.loads,):
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             with warnings.catch_warnings(action="ignore"):
                 items = parse(cell)
-            if all(isinstance(item, dict) and item.keys() & TEXT_KEYS for item in items):
+            if isinstance(items, list) and any(isinstance(item, dict) for item in items):
                 return items
     return cell
 
 
+def as_documents(cell: Any) -> Any:
+    """As `as_texts`, but the documents may be objects that hold their text."""
+
+    def is_document(item: Any) -> bool:
+        return isinstance(item, str) or (isinstance(item, dict) and bool(item.keys() & TEXT_KEYS))
+
+    if (texts := as_texts(cell)) is not cell:
+        return texts
+    items = as_objects(cell)
+    return items if items is not cell and all(map(is_document, items)) else cell
+
+
 def split_at_bars(cell: Any) -> Any:
-    """DeepEval joins its documents with bars. Those of a Markdown table join nothing."""
-    is_joined = isinstance(cell, str) and "|" in cell and not _TABLE.search(cell)
-    return [part.strip() for part in cell.split("|")] if is_joined else cell
+    """DeepEval joins its documents with bars. One in a table, or between spaces, joins nothing."""
+    if not isinstance(cell, str):
+        return cell
+    marked = re.split(rf"\|(?={DEEPEVAL_MARKER})", cell)
+    parts = [p for each in marked for p in ([each] if _TABLE.search(each) else _BAR.split(each))]
+    return [part.strip() for part in parts] if len(parts) > 1 else cell

@@ -26,7 +26,7 @@ _DESCRIBES = re.compile(
 
 def _names_fields(cells: list[str], source: Source) -> bool:
     short = [cell for cell in cells if len(cell) < 200]
-    return set(source.required) <= source.dialect.candidates(short).keys()
+    return source.dialect.has_fields(source.required, short)
 
 
 def _find_header(lines: list[str], source: Source) -> tuple[int, str]:
@@ -105,7 +105,7 @@ def _header(cells: list[str], source: Source) -> list[str]:
 def _continues_header(header: list[str], cells: list[str], source: Source) -> bool:
     fields = source.dialect.candidates(header)
     row = dict(zip(header, map(str.strip, cells), strict=False))
-    needed = [row.get(fields[name][0], "") for name in source.required]
+    needed = [row.get(fields[name][0], "") for name in source.required if name in fields]
     # A merged cell leaves a gap in the first row, and a plain name leaves one in the second.
     merged = any(
         cell.strip() and not name for name, cell in zip(header[1:], cells[1:], strict=False)

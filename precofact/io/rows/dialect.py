@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from precofact.io.rows.cells import as_documents, split_at_bars
+from precofact.io.rows.cells import as_documents, as_objects, split_at_bars
 from precofact.schema.errors import PrecofactError
 from precofact.schema.labels import label_named
 from precofact.schema.records import Row
@@ -30,6 +30,7 @@ TEXT_NAMES = {
     "text": ["text", "answer", "response", "actual_output"],
     "evidence": USUAL_NAMES["evidence"],
     "prompt": ["prompt", "question", "input", "user_input", "query"],
+    "messages": ["messages"],
     "supported": ["supported"],
     "spans": ["spans"],
 }
@@ -62,7 +63,30 @@ def _candidates(
             found[name] = _matching(own, free) or [c for n in others for c in _matching(n, free)]
     if texts and not found["text"] and "text" not in dict(mapped):
         found["text"] = _matching("claim", free)
+    if texts:
+        found |= _conversation(found, free, dict(mapped))
     return {name: columns for name, columns in found.items() if columns}
+
+
+def _conversation(
+    found: dict[str, list[str]], free: list[str], mapped: dict[str, str]
+) -> dict[str, list[str]]:
+    """What changes in `found` where a conversation stands in for the text."""
+    if "text" in mapped:
+        return {}
+    if "messages" in mapped:
+        return {"text": []}
+    if found["text"] or found["messages"]:
+        return {}
+    if not found["evidence"] and (turns := _matching("user_input", free)):  # RAGAS's
+        return {"messages": turns, "prompt": []}
+    return {"messages": _matching("turns", free)}  # DeepEval's
+
+
+def _joins_with_bars(row: Row, column: str) -> bool:
+    """Whether the column is one of DeepEval's. Many other files have a `context` too."""
+    is_export = any(_matching(name, list(row)) for name in ("actual_output", "turns"))
+    return _plain(column) == "retrievalcontext" or (_plain(column) == "context" and is_export)
 
 
 class AmbiguousColumns(PrecofactError):
@@ -103,9 +127,13 @@ class Dialect:
         """For each field, those of `columns` that could fill it."""
         return _candidates(tuple(columns), tuple(self.columns.items()), self.texts)
 
+    def has_fields(self, required: Iterable[str], columns: Iterable[str]) -> bool:
+        found = self.candidates(columns).keys()
+        return set(required) <= found | ({"text", "evidence"} if "messages" in found else set())
+
     def rename(self, row: Row) -> Row:
         fields = {}
-        for name, found in self.candidates(row).items():
+        for name, found in (candidates := self.candidates(row)).items():
             if len(found) > 1:
                 raise AmbiguousColumns(
                     f"the columns {' and '.join(map(repr, found))} could each be the {name}. "
@@ -121,7 +149,11 @@ class Dialect:
             for column, value in row.items()
         }
         if self.texts and "evidence" in renamed and fields.get("evidence") != "evidence":
-            renamed["evidence"] = split_at_bars(as_documents(renamed["evidence"]))
+            renamed["evidence"] = as_documents(renamed["evidence"])
+            if _joins_with_bars(row, candidates["evidence"][0]):
+                renamed["evidence"] = split_at_bars(renamed["evidence"])
+        if "messages" in candidates and renamed.get("text") in (None, ""):
+            renamed["messages"] = as_objects(renamed["messages"])
         if self.labels and renamed.get("label") is not None:
             spelling = _spelling(renamed["label"])
             known = {_spelling(theirs): ours for theirs, ours in self.labels.items()}

@@ -146,7 +146,7 @@ class RecordReader:
 
         def parse_documents(row: Row) -> T:
             nonlocal has_evidence
-            has_evidence |= "evidence" in row
+            has_evidence |= "evidence" in row or ("messages" in row and not row.get("text"))
             documents = as_documents(row.get("evidence"))
             self.with_evidence += bool(documents)
             return parse(row | {"evidence": documents})
