@@ -277,6 +277,13 @@ def test_the_reader_learns_and_its_tuned_decoding_is_served(train, tmp_path, row
     )
 
 
+def test_a_reader_can_start_from_a_classifier_of_three_labels(train, tiny, tmp_path, rows):
+    few = write_jsonl(tmp_path / "few.jsonl", rows[:2])
+    train("reader", f"reader.model={tiny['nli']}", data=few, validation=few)
+    verdict = Verifier.load(tmp_path / "out").verify_many(rows[:1])[0]
+    assert verdict.claim_answer[0] and verdict.claim_answer[0] in rows[0]["claim"]
+
+
 @pytest.fixture
 def interrupt_at_step_12(monkeypatch):
     step, interrupted = loop.train_step, []

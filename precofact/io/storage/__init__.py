@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import posixpath
+import re
 import tempfile
 import uuid
 from collections.abc import Iterator
@@ -21,6 +22,8 @@ from precofact.schema.errors import PrecofactError
 
 _S3 = "s3://"
 SHIPPED = "shipped://"  # weights in the package, which each worker has in a place of its own
+# What a file browser leaves in any folder that it shows. Listings leave these out.
+_LITTER = re.compile(r"\.DS_Store|\._.*|Thumbs\.db|desktop\.ini")
 
 
 def is_remote(path: str) -> bool:
@@ -56,7 +59,17 @@ def _s3(bucket: str, endpoint: str | None) -> pafs.FileSystem:
     return pafs.S3FileSystem(endpoint_override=endpoint, region=region or "us-east-1")
 
 
+def _check_name(path: str) -> None:
+    """Arrow takes only UTF-8 names, and so do the outputs, which say where a passage is from."""
+    try:
+        path.encode()
+    except UnicodeEncodeError:
+        shown = os.fsencode(path).decode(errors="backslashreplace")
+        raise PrecofactError(f"{shown}: the name is not UTF-8; rename it") from None
+
+
 def locate(path: str) -> tuple[pafs.FileSystem, str]:
+    _check_name(absolute(path))
     if is_remote(path):
         key = absolute(path).removeprefix(_S3)
         return _s3(key.split("/")[0], os.environ.get("AWS_ENDPOINT_URL")), key
@@ -80,17 +93,30 @@ def is_folder(path: str) -> bool:
     return _kind(path) == pafs.FileType.Directory
 
 
-def list_names(folder: str) -> list[str]:
+def _path_of(info: pafs.FileInfo) -> str:
+    try:
+        return info.path
+    except UnicodeDecodeError as error:  # it is refused only if it is opened
+        return os.fsdecode(error.object)
+
+
+def _entries(folder: str, recursive: bool) -> dict[str, pafs.FileInfo]:
     filesystem, key = locate(folder)
-    found = filesystem.get_file_info(pafs.FileSelector(key, allow_not_found=True))
-    return sorted(info.base_name for info in found)
+    selector = pafs.FileSelector(key, recursive=recursive, allow_not_found=True)
+    found = {posixpath.relpath(_path_of(i), key): i for i in filesystem.get_file_info(selector)}
+    return {
+        name: found[name]
+        for name in sorted(found)
+        if not _LITTER.fullmatch(posixpath.basename(name))
+    }
+
+
+def list_names(folder: str) -> list[str]:
+    return list(_entries(folder, recursive=False))
 
 
 def _walk(folder: str) -> dict[str, pafs.FileInfo]:
-    filesystem, key = locate(folder)
-    found = filesystem.get_file_info(pafs.FileSelector(key, recursive=True, allow_not_found=True))
-    files = {posixpath.relpath(info.path, key): info for info in found if info.is_file}
-    return dict(sorted(files.items()))
+    return {name: info for name, info in _entries(folder, recursive=True).items() if info.is_file}
 
 
 def list_files(folder: str) -> dict[str, int]:

@@ -6,6 +6,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -95,6 +96,10 @@ def _assemble(draft: Path, last: Index | None, change: Change, with_vectors: boo
     if vectors:
         vectors.finish()
     storage.write_json(str(draft / layout.FILES), change.stamps)
+    # tantivy makes some of its files private. They get the rights that the user's umask gives.
+    for path in words.iterdir():
+        with suppress(PermissionError):  # one shared with the last generation may be another's
+            shutil.copymode(draft / layout.FILES, path)
     index.reload()
     return index.searcher().num_docs
 

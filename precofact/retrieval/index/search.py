@@ -1,8 +1,13 @@
 """An index, open for searching."""
 
 import json
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import tantivy
@@ -14,6 +19,7 @@ from precofact.language.terms import terms
 from precofact.retrieval.index import layout
 from precofact.retrieval.index.vectors import Vectors
 from precofact.retrieval.passages import Passage
+from precofact.schema.errors import PrecofactError
 
 _MEANING_WEIGHT = 0.65  # of the cosine, beside BM25 as a share of the query's best
 _CANDIDATES, _MOST_CANDIDATES = 50, 3200  # passages, by words and again by meaning
@@ -28,14 +34,40 @@ class Hit:
     cosine: float | None
 
 
+def _check_readable(path: Path, index: str) -> None:
+    """The libraries report a file that they may not read as one that is broken."""
+    if path.exists() and path.suffix != ".lock" and not os.access(path, os.R_OK):
+        raise PrecofactError(
+            f"this user may not read {path}. Its owner can allow it: chmod -R a+rX {index}"
+        )
+    if path.is_dir():
+        for inner in path.iterdir():
+            _check_readable(inner, index)
+
+
+@contextmanager
+def _lockable(words: Path) -> Iterator[str]:
+    """tantivy writes a lock even to read. Where we may not, it gets a folder of links."""
+    locks = list(words.glob("*.lock"))
+    if all(os.access(path, os.W_OK) for path in (words, *locks)):
+        yield str(words)
+        return
+    with tempfile.TemporaryDirectory() as links:
+        for file in set(words.iterdir()).difference(locks):
+            Path(links, file.name).symlink_to(file)
+        yield links
+
+
 class Index:
     def __init__(self, folder: str) -> None:
         self.manifest = layout.read_manifest(folder := storage.absolute(folder))
         self.files = layout.files_of(folder, self.manifest)
+        _check_readable(self.files, folder)
         try:
-            words = tantivy.Index.open(str(self.files / layout.WORDS))
-            words.config_reader("manual")
-            self._schema, self._searcher = words.schema, words.searcher()
+            with _lockable(self.files / layout.WORDS) as opened:  # a searcher maps its files
+                words = tantivy.Index.open(opened)
+                words.config_reader("manual")
+                self._schema, self._searcher = words.schema, words.searcher()
             self._vectors = Vectors(self.files) if self.manifest.encoder else None
         except (OSError, ValueError, RuntimeError, EOFError) as error:
             raise layout.damaged(folder, error) from None

@@ -58,10 +58,11 @@ class Vectors:
             self._file, self._reading = (folder / VECTORS).open("rb", 0), threading.Lock()
             weakref.finalize(self, self._file.close)
         else:
-            self._all = _unit(self.rows)
+            self._used = np.flatnonzero(self.rows.any(1))
+            self._all = _unit(self.rows[self._used])
 
     def cosines(self, query: np.ndarray, ids: Sequence[int]) -> np.ndarray:
-        return _times(self._all[ids] if self._cells is None else _unit(self._read(ids)), query)
+        return _times(_unit(self.rows[ids] if self._cells is None else self._read(ids)), query)
 
     def _read(self, ids: Sequence[int]) -> np.ndarray:
         """Not through the map, which would keep a hundred neighbours of each row in memory."""
@@ -74,7 +75,7 @@ class Vectors:
 
     def nearest(self, query: np.ndarray, count: int) -> list[int]:
         if self._cells is None:
-            return np.argsort(-_times(self._all, query), kind="stable")[:count].tolist()
+            return self._used[np.argsort(-_times(self._all, query), kind="stable")[:count]].tolist()
         with _one_faiss_thread():
             rough = self._cells.search(query[None], _ROUGH_FOR_EACH * count)[1][0]
         rough = rough[rough >= 0]
@@ -107,8 +108,8 @@ class VectorWriter:
     def finish(self) -> None:
         rows = self._opened(self._old.shape[1])
         rows.flush()  # type: ignore[attr-defined]
-        if len(rows) >= FEWEST_FOR_CELLS:
-            self._write_cells(rows, np.flatnonzero(rows.any(1)))
+        if len(used := np.flatnonzero(rows.any(1))) >= FEWEST_FOR_CELLS:
+            self._write_cells(rows, used)
 
     def _write_cells(self, rows: np.ndarray, used: np.ndarray) -> None:
         import faiss
@@ -118,8 +119,12 @@ class VectorWriter:
         if self._last and (self._last / CELLS).exists():
             cells, new = faiss.read_index(str(self._last / CELLS)), np.array(self.ids, np.int64)
             cells.remove_ids(np.array(self._removed, np.int64))
-        # Cells drawn for far fewer passages, or for others, would be crowded.
-        if cells is None or 2 * cells.nlist < wanted or 2 * self._adding > len(used):
+        # Cells drawn for far fewer passages, or for others, would be crowded; for far more, bare.
+        if (
+            cells is None
+            or not wanted / 2 <= cells.nlist <= 2 * wanted
+            or 2 * self._adding > len(used)
+        ):
             width = rows.shape[1]
             kind = f"IVF{wanted},PQ{width // math.gcd(width, 4)}x4fs"
             cells = faiss.index_factory(width, kind, faiss.METRIC_INNER_PRODUCT)

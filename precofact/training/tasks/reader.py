@@ -129,7 +129,9 @@ class ReaderTask(Task):
 
     def build_model(self, dropout: float | None) -> torch.nn.Module:
         auto_class = transformers.AutoModelForQuestionAnswering
-        return common.pretrained(self.settings.model, auto_class, dropout)
+        # The head is as wide as the checkpoint has labels, and a classifier's may have any number.
+        labels = {"id2label": {0: "start", 1: "end"}, "label2id": {"start": 0, "end": 1}}
+        return common.pretrained(self.settings.model, auto_class, dropout, **labels)
 
     def forward(
         self, model: Any, examples: Sequence[Example], device: torch.device

@@ -5,6 +5,7 @@ import torch
 import transformers as hf
 
 from precofact.models.encoders import attention, deberta, linear
+from precofact.models.encoders.devices import best_device
 from precofact.models.encoders.encoder import freeze
 from tests.tiny import deberta_config
 
@@ -28,11 +29,11 @@ def test_inference_equals_stock(lengths):
     classifier = hf.DebertaV2ForSequenceClassification(deberta_config()).eval()
     expected = classifier(**inputs).logits, classifier.deberta(**inputs).last_hidden_state
     body = freeze(copy.deepcopy(classifier.deberta))
-    torch.testing.assert_close(freeze(classifier)(**inputs).logits, expected[0], atol=1e-4, rtol=0)
     real = inputs["attention_mask"].bool()
-    torch.testing.assert_close(
-        body(**inputs).last_hidden_state[real], expected[1][real], atol=1e-4, rtol=0
-    )
+    inputs = {name: ids.to(best_device()) for name, ids in inputs.items()}  # as `freeze` does
+    logits, states = freeze(classifier)(**inputs).logits, body(**inputs).last_hidden_state
+    torch.testing.assert_close(logits.cpu(), expected[0], atol=1e-4, rtol=0)
+    torch.testing.assert_close(states.cpu()[real], expected[1][real], atol=1e-4, rtol=0)
 
 
 @pytest.mark.parametrize("checkpointing", [False, True])
