@@ -32,7 +32,6 @@ def index(
     from precofact.commands.overwriting import refuse_overwriting
     from precofact.io.rows.reading import INVALID_ROWS
 
-    o.refuse_unused("with --no-vectors", {"--encoder": no_vectors and encoder != DEFAULT_ENCODER})
     refuse_overwriting({"-o": output, "--skip-invalid": output.rstrip("/") + INVALID_ROWS}, paths)
     files = o.record_reader(None, None, encoding, skip_invalid)
     with o.runner(use_ray) as runner:

@@ -106,7 +106,6 @@ def test_results_among_the_sources_may_be_replaced(cli, tmp_path, recipe_file):
         ("verify a.jsonl -o b.jsonl", "--json"),
         ("search --index a --query b", "--column=id=a --encoding=cp1252 --skip-invalid"),
         ("search --index a b.jsonl -o c.jsonl", "--json"),
-        ("index a -o b --no-vectors", "--encoder=c"),
         ("train reader --train a.jsonl -o b", "--member=text"),
     ],
 )
