@@ -14,7 +14,7 @@ from precofact.retrieval.index import vectors
 from precofact.retrieval.index.search import Index
 from precofact.retrieval.subjects import on_subject
 from tests import samples
-from tests.tiny import ROOT, read_jsonl, write_jsonl
+from tests.tiny import EXAMPLES, ROOT, read_jsonl, write_jsonl
 
 CLAIM = "The Harwick bridge opened in 1987."
 
@@ -102,7 +102,7 @@ def test_files_that_cannot_be_read_are_all_named(build, search, sources, tmp_pat
     for _ in range(2):
         assert "scan.pdf" in build(sources, "--skip-invalid")
     assert len(read_jsonl(tmp_path / "index.invalid.jsonl")) == 2
-    assert "is not an index" in build(sources, output=sources, code=1)
+    assert "is not an index" in build(EXAMPLES / "sources", output=sources, code=1)
 
 
 def test_a_corpus_in_cells_and_rows_of_queries(cli, build, tmp_path, rows, monkeypatch):
