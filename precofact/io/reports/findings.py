@@ -1,32 +1,22 @@
-"""A checked text as people read it, in a terminal or on a page."""
+"""What a check found, as people read it in a terminal, on a page or in a comment."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
-from precofact.schema.checked import CheckedClaim, CheckedText
+from precofact.io.reports.cells import TableRow, row_of
+from precofact.schema.checked import CheckedClaim, CheckedText, Fault
 from precofact.schema.verdicts import Span
 
-_LEADS = {"conflict": "says", "baseless": "comes closest"}
+_VERBS = {"conflict": "says", "baseless": "comes closest"}
 _MEANINGS = {"conflict": "a source says otherwise", "baseless": "no source was found to say this"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-
-
-def where(span: Span) -> str:
-    name = span.source or f"source {span.document + 1}"
-    return f"{name} ({span.place})" if span.place else name
-
-
-def fit_for_xml(text: str) -> str:
-    """With a space for each character that XML cannot hold, even escaped."""
-    return _NOT_XML.sub(" ", text)
 
 
 @dataclass(frozen=True)
 class Quote:
     passage: Span
-    verb: str = "says"
+    verb: str
+    row: TableRow | None
 
     @property
     def lead(self) -> str:
@@ -34,7 +24,7 @@ class Quote:
 
     @property
     def words(self) -> str:
-        return " ".join(self.passage.text.split())
+        return str(self.row or " ".join(self.passage.text.split()))
 
 
 @dataclass(frozen=True)
@@ -44,42 +34,67 @@ class Finding:
     kind: str  # conflict, baseless, miscited, disputed or doubtful
     note: str
     quotes: list[Quote]
+    working: str | None
     suggestion: str | None = None
-    working: str | None = None
-
-    @property
-    def advice(self) -> list[tuple[str, str]]:
-        both = [("Working", self.working), ("Suggestion", self.suggestion)]
-        return [(name, value) for name, value in both if value]
 
     def explained(self) -> list[str]:
-        """What is wrong and how we know, as lines of plain text."""
+        """What is wrong and how we know, as lines. A narrow margin shows only the first few."""
         return [
             f"{self.kind.capitalize()}: {self.note or _MEANINGS[self.kind]}.",
-            *(f"{quote.lead}: “{quote.words}”" for quote in self.quotes),
-            *(f"{name}: {value}" for name, value in self.advice),
+            *[f"Suggestion: {self.suggestion}"] * bool(self.suggestion),
+            *(f"{q.lead}: {q.words if q.row else f'“{q.words}”'}" for q in self.quotes),
+            *[f"Working: {self.working}"] * bool(self.working),
         ]
+
+
+def where(span: Span) -> str:
+    name = span.source or f"source {span.document + 1}"
+    return f"{name} ({span.place})" if span.place else name
 
 
 def findings_of(checked: CheckedText) -> list[Finding]:
     """The words that fail, and the claims that pass but should be looked at. None overlap."""
-    found = []
-    for span in checked.spans:
-        claim = next((c for c in checked.claims if c.start <= span.start < c.end), None)
-        quotes = [Quote(span.passage, _LEADS[span.kind])] if span.passage else []
-        note = "" if quotes else "no source speaks of it"
-        working = claim.working if claim else None
-        found.append(
-            Finding(span.start, span.end, span.kind, note, quotes, span.suggestion, working)
-        )
+    found = [_failing(checked, span) for span in checked.spans]
     for claim in checked.claims:
         if claim.is_doubtful and not any(claim.start <= s.start < claim.end for s in checked.spans):
-            sides = claim.conflict.supporting + claim.conflict.refuting if claim.conflict else []
-            quotes = [Quote(passage) for passage in sides]
-            found.append(
-                Finding(claim.start, claim.end, *_doubt(claim), quotes, None, claim.working)
-            )
+            quotes = _sides(checked, claim) or deciding_quotes(checked, claim)
+            found.append(Finding(claim.start, claim.end, *_doubt(claim), quotes, claim.working))
     return sorted(found, key=lambda finding: finding.start)
+
+
+def deciding_quotes(checked: CheckedText, claim: CheckedClaim) -> list[Quote]:
+    """The sentence that decides the claim, then those of any sources that disagree about it."""
+    verb = "comes closest" if claim.label == "Neutral" else "says"
+    return _with_sides(checked, claim, [_quote(checked, p, verb) for p in claim.passages[:1]])
+
+
+def fit_for_xml(text: str) -> str:
+    """With a space for each character that XML cannot hold, even escaped."""
+    return _NOT_XML.sub(" ", text)
+
+
+def _quote(checked: CheckedText, passage: Span, verb: str = "says") -> Quote:
+    return Quote(passage, verb, row_of(checked, passage))
+
+
+def _failing(checked: CheckedText, span: Fault) -> Finding:
+    claim = next((c for c in checked.claims if c.start <= span.start < c.end), None)
+    quotes = [_quote(checked, span.passage, _VERBS[span.kind])] if span.passage else []
+    note = "" if quotes else "no source speaks of it"
+    if claim and claim.conflict:
+        note, quotes = "the sources disagree", _with_sides(checked, claim, quotes)
+    working = claim.working if claim else None
+    return Finding(span.start, span.end, span.kind, note, quotes, working, span.suggestion)
+
+
+def _sides(checked: CheckedText, claim: CheckedClaim) -> list[Quote]:
+    sides = claim.conflict.supporting + claim.conflict.refuting if claim.conflict else []
+    return [_quote(checked, passage) for passage in sides]
+
+
+def _with_sides(checked: CheckedText, claim: CheckedClaim, quotes: list[Quote]) -> list[Quote]:
+    given = [each.passage for each in quotes]
+    return quotes + [side for side in _sides(checked, claim) if side.passage not in given]
 
 
 def _doubt(claim: CheckedClaim) -> tuple[str, str]:
@@ -87,13 +102,3 @@ def _doubt(claim: CheckedClaim) -> tuple[str, str]:
         return "disputed", "the sources disagree"
     notes = claim.warnings or ["it does not look like English"]
     return "miscited" if claim.miscited else "doubtful", "; ".join(notes)
-
-
-def pieces_of(checked: CheckedText, findings: list[Finding]) -> Iterator[tuple[str, str, int]]:
-    """All of the text in order: words, their kind, and their finding's number or 0."""
-    marks = [(f.start, f.end, f.kind, number) for number, f in enumerate(findings, 1)]
-    marks += [(part.start, part.end, "skipped", 0) for part in checked.skipped]
-    by_start = {start: (kind, number) for start, _, kind, number in marks}
-    edges = {0, len(checked.text), *(edge for mark in marks for edge in mark[:2])}
-    for start, end in pairwise(sorted(edges)):
-        yield checked.text[start:end], *by_start.get(start, ("", 0))

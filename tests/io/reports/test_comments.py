@@ -102,9 +102,9 @@ def test_a_comment_says_what_is_wrong_and_how_we_know():
     claims = [claim(text, text, working="2021 less 30 is 1991")]
     row = checked(text, [fault(text, "1987", suggestion="1991")], claims=claims)
     assert our_comments(commented(row, None)) == [
-        "Conflict: a source says otherwise.\n"
+        "Conflict: a source says otherwise.\nSuggestion: 1991\n"
         f"history.pdf (page 2) says: “{OPENED}”\n"
-        "Working: 2021 less 30 is 1991\nSuggestion: 1991"
+        "Working: 2021 less 30 is 1991"
     ]
 
 
