@@ -7,12 +7,15 @@ parts such as footnotes may stand in another order.
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import pairwise
 
 from rapidfuzz.distance import LCSseq
 
 _EMPHASIS = re.compile(r"[*~`]+")  # Markdown's, which may begin in the middle of a word
 _WORD = re.compile(rf"\d+(?:{_EMPHASIS.pattern}\d+)*|[^\W\d_]+(?:{_EMPHASIS.pattern}[^\W\d_]+)*")
 _SHORTEST_RUNS = (8, 3, 1)  # long runs of words are paired first, since short ones match by chance
+_PHRASE = 3  # words that are compared at a time, as long as that finds runs
 _LONGEST_GAP = 8  # words that may interrupt a span before its halves count as two places
 
 Range = tuple[int, int]
@@ -22,7 +25,12 @@ class Alignment:
     def __init__(self, text: str, target: str) -> None:
         self._text, self._target = text, target
         self._words, self._target_words = list(_WORD.finditer(text)), list(_WORD.finditer(target))
-        self._pairs = _paired(_spellings(self._words), _spellings(self._target_words))
+        line_starts = {0, len(self._target_words)} | {
+            number
+            for number, (last, word) in enumerate(pairwise(self._target_words), 1)
+            if "\n" in target[last.end() : word.start()]
+        }
+        self._pairs = _paired(_spellings(self._words), _spellings(self._target_words), line_starts)
 
     def find(self, start: int, end: int) -> Range | None:
         """Where `text[start:end]` is in the target: its longest part, if it is in several."""
@@ -75,13 +83,18 @@ def _spellings(words: list[re.Match[str]]) -> list[str]:
     return [unicodedata.normalize("NFKC", _EMPHASIS.sub("", word[0])).casefold() for word in words]
 
 
-def _paired(ours: list[str], theirs: list[str]) -> dict[int, int]:
+def _paired(ours: list[str], theirs: list[str], line_starts: set[int]) -> dict[int, int]:
     """Pairs words in order, which tells repeated sentences apart, then again among those left."""
     our_free, their_free = dict(enumerate(ours)), dict(enumerate(theirs))
     pairs: dict[int, int] = {}
     for shortest in _SHORTEST_RUNS:
-        while runs := [run for run in _runs(our_free, their_free) if len(run[0]) >= shortest]:
-            for words, shift in sorted(runs, key=lambda run: -len(run[0])):
+        while lines := [
+            line
+            for words, shift in _runs(our_free, their_free, min(shortest, _PHRASE))
+            for line in _lines(words, shift, line_starts)
+            if line[0] >= shortest
+        ]:
+            for _, words, shift in sorted(lines, key=lambda line: -line[0]):
                 if all(word in our_free and word + shift in their_free for word in words):
                     for word in words:
                         pairs[word] = word + shift
@@ -89,13 +102,26 @@ def _paired(ours: list[str], theirs: list[str]) -> dict[int, int]:
     return pairs
 
 
-def _runs(ours: dict[int, str], theirs: dict[int, str]) -> list[tuple[range, int]]:
+def _lines(run: range, shift: int, line_starts: set[int]) -> Iterator[tuple[int, range, int]]:
+    """A run, cut at the target's lines. Each part comes after the length that vouches for it.
+
+    A run often spills into a line by chance, so only whole lines get the credit for all of it.
+    """
+    cuts = [word for word in run[1:] if word + shift in line_starts]
+    for start, end in pairwise([run.start, *cuts, run.stop]):
+        is_whole = {start + shift, end + shift} <= line_starts
+        yield len(run) if is_whole else end - start, range(start, end), shift
+
+
+def _runs(ours: dict[int, str], theirs: dict[int, str], size: int) -> list[tuple[range, int]]:
     """The runs of a longest common subsequence, each with how far away its twin is.
 
     Each is grown as far as it goes, to win back words that were paired with a stray twin.
     """
-    our_places, their_places = list(ours), list(theirs)
-    blocks = LCSseq.editops(list(ours.values()), list(theirs.values())).as_matching_blocks()
+    (our_places, our_phrases), (their_places, their_phrases) = (
+        _phrases(words, size) for words in (ours, theirs)
+    )
+    blocks = LCSseq.editops(our_phrases, their_phrases).as_matching_blocks()
     runs = []
     reached: dict[int, int] = {}
     for block in blocks:
@@ -111,3 +137,8 @@ def _runs(ours: dict[int, str], theirs: dict[int, str]) -> list[tuple[range, int
             reached[shift] = end
             runs.append((range(start, end), shift))
     return runs
+
+
+def _phrases(words: dict[int, str], size: int) -> tuple[list[int], list[str]]:
+    places = [at for at in words if all(at + step in words for step in range(size))]
+    return places, [" ".join(words[at + step] for step in range(size)) for at in places]
