@@ -9,22 +9,14 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice, pairwise
+from itertools import pairwise
 
 from precofact.language.sentences import split_sentences
-from precofact.language.table_statements import StatedRow, state_table
+from precofact.language.table_statements import state_table
 from precofact.language.tables import Table, parse_cell
+from precofact.language.text_tables import TABLE, cell_ends, lines_above, table_in
 
-_ROW = r"[^\n|]*\|[^\n]*"
-_TABLE = re.compile(
-    rf"^{_ROW}\n[ \t]*\|? *:?-+:? *(?:\| *:?-+:? *)+\|?[ \t\r]*(?:\n{_ROW})+"  # Markdown's
-    r"|^[^\n\t]*\S\t[^\n]*(?:\n[^\n\t]*\S\t[^\n]*)+",  # as pasted from a spreadsheet
-    re.MULTILINE,
-)
 _CELL_LINE = re.compile(r"^[ \t]*+(\S[^\n]*\.)[ \t\r]*$", re.MULTILINE)
-_BOLD = re.compile(r"^(\*\*|__)(.+)\1$")
-_WORD = re.compile(r"\S+")
-_RULE = re.compile(r"[\s|:-]+")
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\[\]:,]|[^\s{}\[\]:,"]+')
 _LITERALS = {"true": "yes", "false": "no", "null": "unknown", "NaN": "unknown"}
 _MOST_KEYS, _KEY_CHARACTERS = 4, 60  # repeated in every statement, so they must be bounded
@@ -65,11 +57,11 @@ def split_statements(text: str) -> list[Statement]:
         return values
     statements: list[Statement] = []
     done = 0
-    for found in _TABLE.finditer(text):
+    for found in TABLE.finditer(text):
         lines = list(re.finditer(r"[^\r\n]+", found.group()))
-        if table := _table_of([line.group() for line in lines]):
+        if table := table_in([line.group() for line in lines]):
             statements += _prose_statements(text, done, found.start(), len(statements))
-            above = _lines_above(text[done : found.start()])
+            above = lines_above(text[done : found.start()])
             spans = [(found.start() + line.start(), found.start() + line.end()) for line in lines]
             statements += _table_statements(text, table, spans, above, len(statements))
             done = found.end()
@@ -77,11 +69,6 @@ def split_statements(text: str) -> list[Statement]:
     if any(statement.text for statement in statements):
         return statements
     return _prose_statements(text, 0, len(text), 0)
-
-
-def markdown_cells(line: str) -> list[str]:
-    cells = re.split(r"(?<!\\)\|", line.strip().removeprefix("|"))
-    return [_BOLD.sub(r"\2", cell.strip()).replace(r"\|", "|") for cell in cells]
 
 
 def correction_in(text: str) -> str:
@@ -144,20 +131,6 @@ def _is_heading(sentence: str, index: int) -> bool:
     return titles and len(sentence) <= _HEADING_CHARACTERS
 
 
-def _table_of(lines: list[str]) -> Table | None:
-    """None if the lines do not have the same columns after all. Each line is a row."""
-    if len(lines) > 2 and _RULE.fullmatch(lines[1]):
-        header, _, *rows = map(markdown_cells, lines)
-        return Table.of([header, [], *rows], header_rows=int(any(header)))
-    rows = [line.split("\t") for line in lines]
-    return Table.of(rows) if len(set(map(len, rows))) == 1 else None
-
-
-def _lines_above(text: str) -> list[str]:
-    lines = [re.sub(r"^#+ ", "# ", line.strip()) for line in text.split("\n") if line.strip()]
-    return [line for line in lines[:-2] if line.startswith("# ")][-1:] + lines[-2:]
-
-
 def _table_statements(
     text: str, table: Table, spans: list[tuple[int, int]], above: list[str], first: int
 ) -> list[Statement]:
@@ -167,28 +140,12 @@ def _table_statements(
     shared = (first,) * bool(top) + (first - 1,) * bool(above)
     for row in rows:
         (start, stop), context = spans[row.number], shared
-        ends = _cell_ends(text[start:stop], row, table.header_rows is not None)
+        ends = cell_ends(text[start:stop], row, table.header_rows is not None)
         for (begin, end), said in zip(pairwise([0, *ends]), row.statements, strict=True):
             statements.append(Statement(start + begin, start + end, said, context))
             if not begin:  # its span has the row's label
                 context = (*shared, first + len(statements) - 1)
     return statements
-
-
-def _cell_ends(line: str, row: StatedRow, is_markdown: bool) -> Iterator[int]:
-    """Where in a row's line each of its statements ends."""
-    edges = [mark.end() for mark in re.finditer(r"(?<!\\)\|" if is_markdown else "\t", line)]
-    starts = edges if is_markdown and line.lstrip()[0] == "|" else [0, *edges]
-    end = 0
-    for (column, statement), (following, _) in pairwise(row.cells):
-        if following > column:
-            end = starts[column + 1]
-        else:  # one of a long text's sentences
-            end = max(end, starts[column])
-            words = islice(_WORD.finditer(line, end), len(statement.value.split()))
-            end = max((word.end() for word in words), default=end)
-        yield end
-    yield len(line)
 
 
 def _is_json(text: str) -> bool:

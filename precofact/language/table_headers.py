@@ -16,8 +16,9 @@ MOST_HEADER_ROWS = 6
 SAMPLE_ROWS = 200  # enough to tell what a column holds
 YEAR = r"(?:1[6-9]|20)\d\d"
 _PERIOD = re.compile(
-    rf"(?:[^\W\d][\w.]* ?|\d\d?,? ){{0,3}}{YEAR}(?: ?[-–/] ?\d{{1,4}}){{0,2}}(?:[ T][\d:]{{5,8}})?"
-    r"[*a-zA-Z]?\**|\d\d?[./-]\d\d?[./-]\d{2,4}|\d\d?(?::\d\d){1,2}(?: ?[ap]m)?"
+    rf"(?:[^\W\d][\w.]*[ –-]?|\d\d?,? ){{0,3}}{YEAR}(?: ?[-–/] ?\d{{1,4}}){{0,2}}"
+    r"(?:[ T][\d:]{5,8})?[*a-zA-Z]?\**"
+    r"|\d\d?[./-]\d\d?[./-]\d{2,4}|\d\d?(?::\d\d){1,2}(?: ?[ap]m)?"
 )
 _AMOUNT = re.compile(
     r"(?:[A-Z]{0,3}[^\w\s]{1,3} ?){0,3}\d[\d.,'’ ]*(?!\d|st\b|nd\b|rd\b|th\b)"
@@ -65,7 +66,7 @@ def count_header_rows(rows: Sequence[Row]) -> int:
     return count
 
 
-def _fit(row: Row, below: Sequence[Row]) -> tuple[int, int]:
+def fit(row: Row, below: Sequence[Row]) -> tuple[int, int]:
     """How many of its cells are like the figures in their columns, and how many are unlike."""
     usual = {at: usual_kind(texts) for at, texts in columns_of(below).items()}
     pairs = [(kind_of(cell.text), usual.get(cell.column, "text")) for cell in row]
@@ -82,7 +83,7 @@ def _starts_with_header(rows: Sequence[Row]) -> bool:
         return True
     if len(first) == 1 or first[0].text.endswith(":"):
         return False
-    alike, unlike = _fit(first, below)
+    alike, unlike = fit(first, below)
     if len(columns) == len(first) == 2:
         return _heads_pairs(first, *columns.values()) and alike <= unlike
     if alike or unlike:
@@ -122,7 +123,7 @@ def _goes_on(rows: Sequence[Row], count: int) -> bool:
     if not named:  # a note of the scale may stand between a header's rows
         is_note = row[0].text.startswith("(") and len(below) > 1
         return is_note and below[0][0].column > stub and _goes_on(rows, count + 1)
-    alike, unlike = _fit(named, below)
+    alike, unlike = fit(named, below)
     if alike > unlike or (alike and alike == unlike and row[0].column == stub):
         return False
     if row[0].column > stub:
@@ -147,12 +148,30 @@ def column_names(header: Sequence[Row], first_value: int) -> list[dict[int, str]
         {at: cell.text for cell in row for at in range(cell.column, cell.column + cell.columns)}
         for row in header
     ]
-    if len(levels) > 1 and all(cell.columns == 1 for row in header for cell in row):
-        lowest = levels[-1]
+    if len(levels) < 2:
+        return levels
+    lowest = levels[-1]
+    columns = sorted(at for at in lowest if at >= first_value)
+    if all(cell.columns == 1 for row in header for cell in row):
         repeats = len(set(lowest.values())) < len(lowest)
         if repeats or levels[-2].keys() - lowest.keys():
             _spread(levels, first_value)
+    for row, level in zip(header[:-1], levels, strict=False):
+        names = [cell.text for cell in row if cell.column >= first_value]
+        if names and not level.keys() >= set(columns):
+            level |= _shared_out(names, columns, lowest)
     return levels
+
+
+def _shared_out(names: list[str], columns: list[int], lowest: dict[int, str]) -> dict[int, str]:
+    """Groups with the same columns each take their own, wherever above them the name was set."""
+    size, texts = len(columns) // len(names), [lowest[at] for at in columns]
+    if texts != texts[:size] * len(names):
+        return {}
+    dates_all = kind_of(names[0]) == "period" and "period" not in map(kind_of, texts)
+    if len(names) == 1 and not dates_all:
+        return {}
+    return {at: names[count // size] for count, at in enumerate(columns)}
 
 
 def _spread(levels: list[dict[int, str]], first_value: int) -> None:

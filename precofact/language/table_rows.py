@@ -94,7 +94,7 @@ def _looks_like_group(cell: Cell, below: Cell) -> bool:
 
 def _is_remark(cell: Cell, below: Row, last_label: int) -> bool:
     """No statement may come to name it, so it needs one of its own."""
-    return len(cell.text) > 80 or (_stands_alone(below, last_label) and cell.text.endswith("."))
+    return len(cell.text) > 80 or _stands_alone(below, last_label)
 
 
 def _open(groups: list[_Group], cell: Cell, below: Row, last_label: int) -> None:

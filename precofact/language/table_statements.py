@@ -67,11 +67,18 @@ def _parts(table: Table) -> tuple[list[Row], list[Row], list[Row]]:
     while titles < min(_TITLE_ROWS, len(rows) - 2) and _is_title(rows[titles], left):
         titles += 1
     rest = with_signs_joined(rows[titles:])
-    marked = sum(row[0].row < (table.header_rows or 0) for row in rest)
-    count = 0 if table.header_rows == 0 else marked or count_header_rows(rest)
+    count = 0 if table.header_rows == 0 else _header_rows(rest, table.header_rows or 0)
     if not count and any(_is_title(row, left) for row in rest):  # they name groups, like these
         return [], [], [*rows[:titles], *rest]
     return rows[:titles], rest[:count], rest[count:]
+
+
+def _header_rows(rows: Sequence[Row], marked: int) -> int:
+    """Authors mark only a header's first row, and Markdown makes a header of a key and value."""
+    found, first = count_header_rows(rows), rows[0]
+    if not found and len(first) == 2 and kind_of(first[1].text) == "amount":
+        return 0
+    return max(found, sum(row[0].row < marked for row in rows))
 
 
 def _tidied(cell: Cell) -> Cell | None:

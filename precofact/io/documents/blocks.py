@@ -1,8 +1,8 @@
 """What every format is read into: blocks, in the order in which a person reads them."""
 
+import datetime
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, repeat
 
 from precofact.language.tables import Table
 
@@ -53,6 +53,13 @@ def read_by_ocr(place: str) -> str:
     return f"{place} (read by OCR)"
 
 
+def iso_date(written: str | None) -> str | None:
+    try:
+        return datetime.date.fromisoformat((written or "").strip()[:10]).isoformat()
+    except ValueError:
+        return None
+
+
 def unpacks_too_far(limit: int) -> ValueError:
     return ValueError(f"it unpacks to over {limit // 2**20} MB, which is the limit")
 
@@ -101,27 +108,31 @@ def _markdown(blocks: Iterable[Block]) -> Iterator[Placed]:
         elif isinstance(block, Paragraph):
             yield Placed(f"{block.text}\n", block.place or heading)
         elif isinstance(block, Item):
-            yield Placed(f"{block.marker} {block.text}\n", block.place or heading)
+            # Without its number, which would be checked as a figure.
+            yield Placed(f"{'  ' * block.depth}- {block.text}\n", block.place or heading)
         elif isinstance(block, Table):
             if block.caption:
                 yield Placed(f"{block.caption}\n", block.place or heading)
-            numbers = list(block.numbers or [])
-            numbers = [0, 0, *(numbers if block.header_rows == 0 else numbers[1:])]
-            rows = chain(numbers, repeat(numbers[-1]))
-            for line, row in zip([*_table_lines(block), ""], rows, strict=False):
+            for line, row in _table_lines(block):
                 yield Placed(line, block.place or heading, row)
 
 
-def _table_lines(table: Table) -> list[str]:
-    """In Markdown: the header, a rule, and a line for each row."""
-    grid = [[*row, *[""] * (2 - len(row))] for row in table.grid() or [[]]]
-    if table.header_rows == 0:  # Markdown must have one
-        grid.insert(0, [""] * len(grid[0]))
-    header, *rows = (
-        "| " + " | ".join(one_line(cell).replace("|", r"\|") for cell in cells) + " |"
-        for cells in grid
-    )
-    return [header, "|---" * len(grid[0]) + "|", *rows]
+def _table_lines(table: Table) -> Iterator[tuple[str, int]]:
+    """In Markdown, each with its row in a spreadsheet, or 0."""
+    columns = {at: place for place, at in enumerate(sorted({c.column for c in table.cells}))}
+    rows: dict[int, dict[int, str]] = {-1: {}} if table.header_rows == 0 else {}  # it must have one
+    for cell in sorted(table.cells, key=lambda cell: cell.row):
+        rows.setdefault(cell.row, {})[columns[cell.column]] = one_line(cell.text).replace(
+            "|", r"\|"
+        )
+    shown = 0
+    for count, (number, texts) in enumerate(rows.items()):
+        width = max(texts, default=0) + 1 if count else max(2, len(columns))
+        shown = table.numbers[number] if table.numbers and count else 0
+        yield "| " + " | ".join(texts.get(at, "") for at in range(width)) + " |", shown
+        if not count:
+            yield "|---" * width + "|", 0
+    yield "", shown
 
 
 def as_markdown(blocks: Iterable[Block]) -> str:

@@ -10,7 +10,7 @@ from precofact.language.statements import split_statements
 from precofact.language.table_statements import StatedRow, continued, state_table
 from precofact.language.tables import Table
 
-TICKED, UNTICKED = "☒", "☐"
+TICKED, UNTICKED = "☒", "☐"  # how a reader writes a check box
 _BOX = re.compile(r"([☐☑☒])\ufe0f? *([^☐☑☒\n]*)")
 _UNSEEN = dict.fromkeys(map(ord, "\xad\u200b\u2060\ufeff"))  # they only say where lines may break
 _TITLE_CHARACTERS = 200
@@ -48,7 +48,9 @@ def stated(blocks: Iterable[Block]) -> Iterator[Stated]:
             yield replace(block, text=text)
         elif isinstance(block, Item):
             lines = []
-            yield Paragraph(f"{block.marker} {_as_read(block.text)}", block.place)
+            # A stop after its number would end a sentence there.
+            marker = re.sub(r"^(\w+)\.$", r"\1)", block.marker).rstrip(".")
+            yield Paragraph(f"{marker} {_as_read(block.text)}", block.place)
         elif isinstance(block, Table):
             table, above = _with_cells_as_read(block), heading + lines
             if block.continues and last:

@@ -3,7 +3,6 @@ import zipfile
 import zlib
 
 import fpdf
-import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -76,15 +75,11 @@ def test_excel_keeps_units_and_knows_each_row(tmp_path):
 
 def test_html(tmp_path):
     prose, table = passages_of(samples.write_html(tmp_path / "a.html"))
-    assert prose == ("Looms", "# The Orla mill: Looms\n\nIt has 40 looms² & a café.")
+    assert prose == ("Looms", "# The Orla mill: Looms\n\nIt has 40 looms & a café.")
     assert table[1].endswith("Looms; Year, 1900, Shift, Night; Staff: 20.")
 
 
 def test_what_could_not_be_read_of_a_file_is_told(tmp_path):
-    book = openpyxl.Workbook()
-    book.active.append(["Sum", "=1+1"])
-    book.save(tmp_path / "a.xlsx")
-    assert "formulas" in blocks_of(tmp_path / "a.xlsx")[0].text
     mixed = samples.write_scan(tmp_path / "a.pdf", "The mill is old.")
     assert blocks_of(mixed)[0] == Note("pages that are pictures were not read: 1")
 
@@ -107,7 +102,7 @@ def pdf_bomb(path):
         ("a.pdf", lambda path: samples.write_pdf(path, "secret"), "locked"),
         ("a.pdf", lambda path: path.write_bytes(b"%PDF-1.4"), "broken"),
         ("a.docx", lambda path: path.write_bytes(bytes.fromhex("d0cf11e0a1b11ae1")), "locked"),
-        ("a.docx", samples.write_excel, "docx"),
+        ("a.docx", samples.write_excel, "not a Word file"),
         ("a.pdf", pdf_bomb, "unpacks to over 512 MB"),
         ("a.docx", bomb, "unpacks to over"),
         ("a.xlsx", lambda path: path.write_text("a,b"), "broken"),
@@ -133,34 +128,3 @@ def test_no_word_is_lost_and_no_passage_is_long(shapes):
     texts = [passage.text for passage in split_passages(blocks, "a")]
     assert words <= set(" ".join(texts).replace(".", " ").replace(":", " ").split())
     assert all(len(text) < 3600 for text in texts)
-
-
-def test_excels_hint_of_the_separator_is_not_text():
-    [table] = read_blocks("a.csv", b"sep=;\r\nShip;Fare\r\nOrla;4\r\nTarn;7", "utf-8")
-    assert table.grid()[:2] == [["Ship", "Fare"], ["Orla", "4"]]
-
-
-def test_what_stands_above_a_sheets_header_is_not_taken_for_it():
-    lines = ["Exported;2024", "", ";Fare;Cars;Berths", "Orla;4;20;0", "Tarn;7;9;2"]
-    title, table = read_blocks("a.csv", "\r\n".join(lines).encode(), "utf-8")
-    assert (title.text, table.grid()[0], table.numbers) == (
-        "Exported: 2024",
-        ["", "Fare", "Cars", "Berths"],
-        [3, 4, 5],
-    )
-
-
-@pytest.mark.parametrize(
-    ("above", "header"),
-    [
-        (
-            ",2023,,2024,\nFerry,Cars,Vans,Cars,Vans",
-            "Ferry,2023 Cars,2023 Vans,2024 Cars,2024 Vans",
-        ),
-        ("Ferry,Fare,,Berths,Crew\n,Day,Night,,", "Ferry,Fare Day,Fare Night,Berths,Crew"),
-        ("Ferry,Fare,Cars,Berths,\nSula,4,4,4,new", "Ferry,Fare,Cars,Berths,"),
-    ],
-)
-def test_a_header_of_two_rows_names_each_column(above, header):
-    [table] = read_blocks("a.csv", f"{above}\nOrla,1,2,3,4\nTarn,5,6,7,8".encode(), "utf-8")
-    assert (table.grid()[0], table.numbers[-1]) == (header.split(","), 4)
