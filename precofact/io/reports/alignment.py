@@ -13,7 +13,9 @@ from itertools import pairwise
 from rapidfuzz.distance import LCSseq
 
 _EMPHASIS = re.compile(r"[*~`]+")  # Markdown's, which may begin in the middle of a word
-_WORD = re.compile(rf"\d+(?:{_EMPHASIS.pattern}\d+)*|[^\W\d_]+(?:{_EMPHASIS.pattern}[^\W\d_]+)*")
+_RAISED = "⁰¹²³⁴-⁹"
+_KINDS = (r"\d+", f"[{_RAISED}]+", rf"[^\W\d_{_RAISED}]+")
+_WORD = re.compile("|".join(f"{kind}(?:{_EMPHASIS.pattern}{kind})*" for kind in _KINDS))
 _SHORTEST_RUNS = (8, 3, 1)  # long runs of words are paired first, since short ones match by chance
 _PHRASE = 3  # words that are compared at a time, as long as that finds runs
 _LONGEST_GAP = 8  # words that may interrupt a span before its halves count as two places

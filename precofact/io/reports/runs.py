@@ -47,10 +47,14 @@ class Runs:
 
     def _read(self) -> None:
         self._pieces: list[_Piece] = []
-        texts, length = [], 0
+        texts, length, was_raised = [], 0, False
         for story in self._stories:
             for element, text in _texts(story):
                 if element is not None:
+                    is_raised = _setting(element.getparent(), "w:vertAlign") == "superscript"
+                    if is_raised != was_raised:  # or a year and a note's number would be one word
+                        texts.append(" ")
+                        length, was_raised = length + 1, is_raised
                     self._pieces.append(_Piece(length, length + len(text), element, story))
                 texts.append(text)
                 length += len(text)
@@ -95,10 +99,20 @@ def _texts(parent: Element) -> Iterator[tuple[Element | None, str]]:
         if parent.tag == _RUN:
             if text := child.text if child.tag == _TEXT else _SIGNS.get(child.tag):
                 yield child, text
-        elif child.tag not in _UNSEEN:
+        elif child.tag not in _UNSEEN and not (child.tag == _RUN and _is_withdrawn(child)):
             yield from _texts(child)
     if parent.tag == _PARAGRAPH:
         yield None, "\n"
+
+
+def _setting(run: Element, name: str) -> str:
+    found = run.find(f"{_FORMAT}/{qn(name)}")
+    return "off" if found is None else found.get(qn("w:val"), "on")
+
+
+def _is_withdrawn(run: Element) -> bool:
+    settings = (_setting(run, name) for name in ("w:vanish", "w:strike", "w:dstrike"))
+    return any(setting not in ("off", "false", "0") for setting in settings)
 
 
 def _split(element: Element, offset: int) -> None:

@@ -39,6 +39,7 @@ def _box(text):
 
 
 _REFORMATTED = f'<w:i/><w:rPrChange w:id="93" {_BY}><w:rPr/></w:rPrChange>'
+_RAISED = '<w:vertAlign w:val="superscript"/>'
 _PARAGRAPHS = [
     run("The bri") + run("dge opened in 19", "<w:b/>") + run("87 and was desi") + run("gned here."),
     run("It cost $4.5 million.")
@@ -52,6 +53,7 @@ _PARAGRAPHS = [
     run("Cyclists cross for free. Cyclists cross for free.", _REFORMATTED),
     run("See ") + f'<w:hyperlink w:anchor="top">{run("the 2019 survey")}</w:hyperlink>' + run("."),
     run("It has ") + _field(" DOCPROPERTY lanes ", "six lanes") + run(" in all."),
+    run("It has ") + run("8 piers", "<w:strike/>") + run("9 piers since 1950") + run("7", _RAISED),
     run("A note stands here.") + _box("The deck weighs 900 tonnes."),
     "<w:r><w:t>Tolls</w:t><w:tab/><w:t>rose by 12%</w:t><w:br/><w:t>last year.</w:t></w:r>",
 ]

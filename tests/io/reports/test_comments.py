@@ -108,6 +108,13 @@ def test_a_comment_says_what_is_wrong_and_how_we_know():
     ]
 
 
+@pytest.mark.parametrize("mark", ["⁷", "[7]", "^7", ""])
+def test_struck_and_raised_words_do_not_mislead(draft, mark):
+    text = f"It has six lanes in all.\n\nIt has 9 piers since 1950{mark}"
+    row = checked(text, [fault(text, "9 piers"), fault(text, "1950")])
+    assert "It has 8 piers«9 piers» since «1950»7" in bracketed(commented(row, draft))
+
+
 def test_notes_with_a_comment_point_to_the_comments_as_libreoffice_needs(draft, text):
     result = commented(checked(text, [fault(text, "2003")]), draft)
     assert b'Target="comments.xml"' in parts(result)["word/_rels/footnotes.xml.rels"]
