@@ -17,8 +17,9 @@ _SCALES = {"k": "thousand", "000": "thousand", "m": "million", "b": "billion", "
 _SCALE = re.compile(
     rf"(?i:\bin) (?:(?:{_CURRENCY}) ?)?(?P<a>{_WORD})s?\b"
     rf"|(?:{_CURRENCY}) ?['’]?(?P<b>{_WORD}|(?i:mn|mm|m|bn|b|k|tn)|000)s?\b(?!\.\d|,\d)"
-    rf"|(?:^|[(,] ?)['’]?(?P<c>{_WORD}|mn|bn|(?<![\d],)000)s?(?= ?[),]|$| of | (?:{_CURRENCY}))"
+    rf"|(?:^|[(,] ?)['’]?(?P<c>{_WORD}|mn|bn|(?<![\d],)000)['’]?s?(?= ?[),]|$| of | (?:{_CURRENCY}))"
 )
+_WIDE_BRACKETS = str.maketrans("（）", "()")
 _EXCEPT = re.compile(r"\b(?:except|unless|other than)\b(.*)", re.IGNORECASE)
 _PERCENT = re.compile(r"%|\bper ?cent", re.IGNORECASE)
 _IN_PERCENT = re.compile(r"(?:^|[(,] ?|\bin )(?:%|per ?cent(?:age)?)\)?$|^% (?!p)", re.IGNORECASE)
@@ -46,6 +47,7 @@ class Scale:
 @lru_cache(maxsize=2**12)
 def scale_in(text: str) -> Scale | None:
     """From a note such as "(in millions, except per share amounts)", or "Sales, £m"."""
+    text = text.translate(_WIDE_BRACKETS)
     if not (found := _SCALE.search(text)):
         return None
     at = found.start(found.lastgroup or 0)
@@ -139,9 +141,10 @@ class Figures:
         currency, unit, own = _named_by(labels)
         if unit and not is_money:
             return "", unit, False
-        is_rate = any(_RATE.search(label) and not scale_in(label) for label in labels)
-        if not (scale := own or self._scale) or is_rate:
+        if not (scale := own or self._scale):
             return currency, "", False
+        if any(_RATE.search(label) and not scale_in(label) for label in labels):
+            return currency, "", not _has_decimals(digits)  # as "shares used for EPS" is no rate
         is_year = re.fullmatch(YEAR, digits) and not (is_money or (own and own.currency))
         stands_out = not own and self._are_whole and _has_decimals(digits)
         is_share = not is_money and any(map(_PERCENT.search, labels))

@@ -24,7 +24,7 @@ _AMOUNT = re.compile(
     r"(?:[A-Z]{0,3}[^\w\s]{1,3} ?){0,3}\d[\d.,'’ ]*(?!\d|st\b|nd\b|rd\b|th\b)"
     r"(?:[^\W\d]{1,8})?[^\w(]{0,4}(?:[^\W\d]{1,3})?(?:\([^()]{1,20}\))?"
 )
-_MISSING = re.compile(r"\W+|n[./]? ?[ad]\.?|n/?m", re.IGNORECASE)
+_MISSING = re.compile(r"[^\w%$€£#]+|[$€£]? ?[-–—]+ ?%?|n[./]? ?[ad]\.?|n/?m", re.IGNORECASE)
 
 
 @lru_cache(maxsize=2**14)
@@ -35,7 +35,7 @@ def kind_of(text: str) -> Kind:
         return "period"
     if _AMOUNT.fullmatch(text) and text.strip("()'’$€£ ") != "000":  # which names a scale
         return "amount"
-    return "missing" if _MISSING.fullmatch(text) and not re.search("[%$€£#]", text) else "text"
+    return "missing" if _MISSING.fullmatch(text) else "text"
 
 
 def columns_of(rows: Iterable[Row]) -> dict[int, list[str]]:
@@ -94,7 +94,7 @@ def _starts_with_header(rows: Sequence[Row]) -> bool:
 def _heads_pairs(first: Row, keys: list[str], values: list[str]) -> bool:
     """Keys and values have no header. A column of like things has one, unlike them."""
     if usual_kind(keys) != "text" and kind_of(first[0].text) == "text":
-        return True
+        return kind_of(first[1].text) != "amount"
     figures = [text for text in values if kind_of(text) in ("amount", "period")]
     if len(figures) <= 1.5 * sum(kind_of(text) == "text" for text in values):
         shapes = set(map(_shape, values))

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from precofact.language.table_headers import SAMPLE_ROWS, Row, columns_of, kind_of, usual_kind
 from precofact.language.tables import Cell
 
 _MOST_LABEL_COLUMNS = 3
 _MOST_GROUPS = 3  # that a statement names
+_MOST_PARTS = 50
+_ROUNDING = 0.02
 _TOTAL = re.compile(r"(?:sub-?)?total\b", re.IGNORECASE)
 
 
@@ -53,7 +56,7 @@ def labelled_rows(body: Sequence[Row], columns: Sequence[int]) -> Iterator[Label
     labels: list[Cell] = []
     starts_grouped = bool(body) and _stands_alone(body[0], last_label)
     for at, row in enumerate(body):
-        first, after = row[0], body[at + 1 : at + 3]
+        first, after = row[0], body[at + 1 : at + _MOST_PARTS]
         is_set_off = at > 0 and first.row > body[at - 1][0].row + 1
         if columns and _stands_alone(row, last_label) and not _is_spanned(labels, first):
             is_set_off |= at > 0 and bool(_TOTAL.match(body[at - 1][0].text))
@@ -73,7 +76,7 @@ def labelled_rows(body: Sequence[Row], columns: Sequence[int]) -> Iterator[Label
         yield LabelledRow(names, tuple(labels), row[len(own) :], first.row)
         if is_total:
             groups = groups[:-1] if groups and _closes(groups[-1], own[0]) else groups
-        elif own and _has_parts(own[0], after):
+        elif own and _has_parts(own[0], row, after):
             groups.append(_Group(own[0].text, own[0].indent, True, has_values=True))
 
 
@@ -121,12 +124,22 @@ def _closes(group: _Group, total: Cell) -> bool:
     return not group.is_indented or group.text.strip(": ").lower() in total.text.lower()
 
 
-def _has_parts(label: Cell, after: Sequence[Row]) -> bool:
-    """Whether the rows indented under it break its figures down."""
-    below = [row[0] for row in after if row[0].column == label.column]
-    if not below or below[0].indent <= label.indent or _TOTAL.match(below[0].text):
-        return False
-    return below[0].text[0].islower() or (len(below) > 1 and below[1].indent == below[0].indent)
+def _has_parts(label: Cell, row: Row, after: Sequence[Row]) -> bool:
+    """Whether the rows indented under it break it down: "of which", or figures that add up."""
+    parts = list(
+        takewhile(lambda r: r[0].column == label.column and r[0].indent > label.indent, after)
+    )
+    if not parts or parts[0][0].text[0].islower():
+        return bool(parts)
+    whole = _size(row, row[-1].column)
+    added = sum(_size(r, row[-1].column) for r in parts if r[0].indent == parts[0][0].indent)
+    return len(parts) > 1 and abs(added - whole) < _ROUNDING * whole
+
+
+def _size(row: Row, column: int) -> float:
+    text = next((cell.text for cell in row if cell.column == column), "")
+    digits = re.search(r"\d{1,18}(?:\.\d+)?", re.sub("[, ]", "", text))
+    return float(digits[0]) if digits else 0
 
 
 def _inherited(labels: Sequence[Cell], own: Sequence[Cell], row: int) -> list[Cell]:

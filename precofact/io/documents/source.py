@@ -3,10 +3,19 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
 
-from precofact.io.documents.blocks import About, Block, Heading, Item, Paragraph, Placed, joined
+from precofact.io.documents.blocks import (
+    About,
+    Block,
+    Heading,
+    Item,
+    Note,
+    Paragraph,
+    Placed,
+    joined,
+)
 from precofact.language.statements import split_statements
+from precofact.language.table_figures import scale_in
 from precofact.language.table_statements import StatedRow, continued, state_table
 from precofact.language.tables import Table
 
@@ -14,6 +23,7 @@ TICKED, UNTICKED = "☒", "☐"  # how a reader writes a check box
 _BOX = re.compile(r"([☐☑☒])\ufe0f? *([^☐☑☒\n]*)")
 _UNSEEN = dict.fromkeys(map(ord, "\xad\u200b\u2060\ufeff"))  # they only say where lines may break
 _TITLE_CHARACTERS = 200
+_COVER_BLOCKS = 40
 
 
 @dataclass(frozen=True)
@@ -34,17 +44,19 @@ def stated(blocks: Iterable[Block]) -> Iterator[Stated]:
     """With each table as statements, and each check box in words."""
     heading: list[str] = []
     lines: list[str] = []  # the last two since the heading, or since a table
+    note: list[str] = []  # of scale, which holds for all the tables until the next paragraph
     last: tuple[Table, list[str]] | None = None
     for block in blocks:
         if isinstance(block, Heading) and block.text.strip():
             block = replace(block, text=_as_read(block.text))
             if block.text.startswith("("):  # a note, set like the title above it
-                lines = [block.text]
+                lines, note = [block.text], _note_in(block.text)
             else:
                 heading, lines = [f"# {block.text}"], []
             yield block
         elif isinstance(block, Paragraph) and (text := _as_read(block.text)).strip():
             lines = [*lines, *text.strip().split("\n")][-2:]
+            note = _note_in(lines[-1])
             yield replace(block, text=text)
         elif isinstance(block, Item):
             lines = []
@@ -52,11 +64,17 @@ def stated(blocks: Iterable[Block]) -> Iterator[Stated]:
             marker = re.sub(r"^(\w+)\.$", r"\1)", block.marker).rstrip(".")
             yield Paragraph(f"{marker} {_as_read(block.text)}", block.place)
         elif isinstance(block, Table):
-            table, above = _with_cells_as_read(block), heading + lines
+            table, above = _with_cells_as_read(block), heading + (lines or note)
             if block.continues and last:
                 table, above = continued(table, last[0]), last[1]
             last, lines = (table, above), []
             yield StatedTable(state_table(table, above), table.place, table.numbers)
+
+
+def _note_in(line: str) -> list[str]:
+    """Only one that a colon or its own line makes a note for what follows."""
+    scale = scale_in(line[-200:]) if line.endswith((":", ")")) else None
+    return [scale.note] if scale and scale.note.startswith("(") else []
 
 
 def _with_cells_as_read(table: Table) -> Table:
@@ -93,19 +111,25 @@ def _boxes_in_words(line: str) -> str:
 
 
 def about(blocks: Sequence[Block]) -> About:
-    """What the file says of itself; failing a title there, the headings that open it."""
+    """What the file says of itself; failing a title there, the heading that opens it."""
     given = [block for block in blocks if isinstance(block, About)]
-    title = next((each.title for each in given if each.title), None)
-    if not title:
-        shown = [block for block in blocks[:12] if isinstance(block, Heading | Paragraph | Table)]
-        # A page may have a line or two of small print above its title.
-        first = next((at for at, b in enumerate(shown[:4]) if isinstance(b, Heading)), len(shown))
-        is_paged = first < len(shown) and shown[first].place
-        opening = takewhile(lambda b: isinstance(b, Heading), shown[first if is_paged else 0 :])
-        texts = [block.text for block in opening if isinstance(block, Heading) and block.text]
-        title = ", ".join(texts[: 3 if is_paged else 1])
+    title = next((each.title for each in given if each.title), None) or _shown_title(blocks)
     date = next((each.date for each in given if each.date), None)
     return About(" ".join(title.translate(_UNSEEN).split())[:_TITLE_CHARACTERS] or None, date)
+
+
+def _shown_title(blocks: Sequence[Block]) -> str:
+    shown = [block for block in blocks[:_COVER_BLOCKS] if not isinstance(block, About | Note)]
+    if not shown or not shown[0].place:
+        return shown[0].text if shown and isinstance(shown[0], Heading) else ""
+    # A cover may have small print above its title, and the kind of document beside that.
+    page = [block for block in shown if block.place == shown[0].place]
+    headings = [(at, block) for at, block in enumerate(page) if isinstance(block, Heading)]
+    if not headings:
+        return ""
+    top, title = min(headings, key=lambda pair: pair[1].level)
+    near = [b.text for at, b in headings if at < top and b.level == title.level + 1]
+    return ", ".join([title.text, *near[:1]])
 
 
 def source_lines(blocks: Iterable[Block]) -> Iterator[Placed]:

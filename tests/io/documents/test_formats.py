@@ -14,7 +14,7 @@ from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
 from precofact import PrecofactError
-from precofact.io.documents.blocks import About, Note, as_markdown
+from precofact.io.documents.blocks import About, Heading, Note, Paragraph, as_markdown
 from precofact.io.documents.loading import read_blocks
 from precofact.io.documents.number_formats import shown_number
 from precofact.io.documents.source import about, source_statements, source_text
@@ -324,3 +324,16 @@ def test_a_tables_passages_hold_whole_rows_and_are_embedded_without_figures():
     assert first.text.count("Cars") == first.text.count("Vans") == 8
     assert second.gist == "# Fleet\n\nFleet; Ship I; Cars; Vans; Ship J"
     assert (second.provenance.title, second.provenance.date) == ("Fleet", "2024-03-09")
+
+
+def test_a_note_of_scale_holds_for_the_tables_until_the_next_paragraph():
+    table = "\n\n|Item|2023|\n|-|-|\n|Parts|$4|\n\n"
+    text = f"These tables give details (in millions):\n\n## Stock{table}## Plant{table}Fees:{table}"
+    values = [line.rpartition(": ")[2] for line in read("md", text) if "Parts" in line]
+    assert values == ["$4 million.", "$4 million.", "$4."]
+
+
+def test_a_covers_title_is_its_largest_line():
+    sizes = [("Commission", 3), ("Form 10-Q", 2), ("Orla Inc.", 1), ("Summary", 2)]
+    blocks = [Paragraph("Draft", "page 1"), *(Heading(*size, "page 1") for size in sizes)]
+    assert about(blocks).title == "Orla Inc., Form 10-Q"
