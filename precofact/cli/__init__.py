@@ -13,7 +13,9 @@ from typing import Any
 import typer
 
 from precofact.cli import (
+    agents,
     checking,
+    comparing,
     doctor,
     evaluating,
     indexing,
@@ -35,6 +37,7 @@ app = typer.Typer(
 tune = typer.Typer(help="Search for an ensemble, or for a recipe.", **_PLAIN)
 app.command()(verifying.verify)
 app.command()(checking.check)
+app.command()(comparing.compare)
 app.command()(reading.read)
 app.command()(indexing.index)
 app.command()(indexing.search)
@@ -47,6 +50,7 @@ app.command()(training.train)
 app.command()(training.distill)
 app.command()(training.run)
 app.command()(serving.serve)
+app.command()(agents.mcp)
 app.command()(doctor.doctor)
 tune.command()(tuning.ensemble)
 tune.command()(tuning.sweep)

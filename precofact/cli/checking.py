@@ -1,20 +1,29 @@
 """The command that checks whole texts."""
 
+import math
 import time
-from collections import Counter
-from dataclasses import dataclass, field
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Exit, Option
+from typer import Argument, BadParameter, Option
 
 from precofact.cli import options as o
 from precofact.cli.indexing import index_for
+from precofact.cli.results import UNDER_THE_BAR, Results, check_name
+from precofact.commands.gate import Gate
 from precofact.schema.checked import CheckedText
 from precofact.schema.errors import PrecofactError
 from precofact.schema.records import check_row
 from precofact.schema.texts import MAX_TEXT_CHARACTERS
 
-UNDER_THE_BAR = 3  # 1 is an error, and 2 a misuse of the command
+
+def _bar(fails: str, metavar: str = "SHARE") -> Any:
+    def number(value: float) -> float:
+        if math.isnan(value):  # it is in every range, and no run would fail on it
+            raise BadParameter("must be a number from 0 to 1")
+        return value
+
+    described = f"Exit with {UNDER_THE_BAR} if {fails}."
+    return Option(min=0, max=1, metavar=metavar, callback=number, help=described)
 
 
 def check(
@@ -30,9 +39,13 @@ def check(
     prompt: Annotated[str | None, Option(help="The question that the text answers.")] = None,
     as_json: o.AsJson = False,
     report: o.Report = None,
-    fail_under: Annotated[
-        float, Option(min=0, max=1, help=f"Exit with {UNDER_THE_BAR} if any score is lower.")
-    ] = 0,
+    comments: Annotated[
+        str | None, Option(metavar="OUT.docx", help="Write the text with a comment on each fault.")
+    ] = None,
+    junit: Annotated[str | None, Option(metavar="FILE", help="Write JUnit XML here.")] = None,
+    min_supported: Annotated[float, _bar("fewer of the rows are supported answers")] = 0,
+    max_declined: Annotated[float, _bar("more of the rows give no answer")] = 1,
+    fail_under: Annotated[float, _bar("any score is lower", "SCORE")] = 0,
     model: o.Model = None,
     overrides: o.Overrides = None,
     fast: o.Fast = False,
@@ -47,15 +60,17 @@ def check(
     from precofact.language.intake import Text
     from precofact.pipeline.bundle import open_bundle
 
-    results = _Results(report, fail_under)
+    results = Results(Gate(fail_under, min_supported, max_declined), report, junit)
+    check_name("--comments", comments, ".docx")
     files = o.record_reader(columns, None, encoding, skip_invalid, texts=True)
-    outputs = {"-o": output, "--report": report}
+    outputs = {"-o": output, "--report": report, "--junit": junit, "--comments": comments}
     refuse_overwriting(outputs, [path], [*(sources or ()), index, model])
     own = [path, *outputs.values()]
     if path and output and text is None and not (evidence or prompt):
         from precofact.commands.checking import check_file
 
         o.refuse_unused("with -o, whose name sets the format", {"--json": as_json})
+        o.refuse_unused("on ROWS; it is for one text", {"--comments": comments})
         started = time.monotonic()
         bundle = open_bundle(model, overrides or ())
         with o.runner(use_ray) as runner:
@@ -90,6 +105,8 @@ def check(
                 lambda: Verifier(bundle, fast=fast, index=index).check_many([record.to_row()])
             )
         results.add(checked)
+        if comments:
+            _write_comments(comments, checked, path)
         if as_json:
             print(checked.model_dump_json())
         else:
@@ -101,34 +118,10 @@ def check(
     results.finish()
 
 
-@dataclass
-class _Results:
-    report: str | None
-    fail_under: float
-    tally: Counter[str] = field(default_factory=Counter)
-    failing: int = 0
-    rendered: list[str] = field(default_factory=list)
+def _write_comments(path: str, checked: CheckedText, draft: str | None) -> None:
+    from precofact.io import storage
+    from precofact.io.documents.loading import read_bytes
+    from precofact.io.reports.comments import commented
 
-    def __post_init__(self) -> None:
-        if self.report and not self.report.lower().endswith((".html", ".htm")):
-            raise PrecofactError(f"--report {self.report}: the name must end in .html")
-
-    def add(self, checked: CheckedText) -> None:
-        from precofact.io.reports.checked import render_text
-
-        self.tally["supported" if checked.supported else "unsupported"] += 1
-        self.tally["to review"] += checked.needs_review
-        self.tally["with warnings"] += bool(checked.warnings)
-        self.failing += checked.score < self.fail_under
-        if self.report:
-            self.rendered.append(render_text(checked, len(self.rendered)))
-
-    def finish(self) -> None:
-        from precofact.io.progress import log
-        from precofact.io.reports.checked import write_report
-
-        if self.report:
-            write_report(self.report, self.rendered)
-        if self.failing:
-            log.error("Texts with a score under %g: %d", self.fail_under, self.failing)
-            raise Exit(UNDER_THE_BAR)
+    original = read_bytes(draft) if draft and draft.lower().endswith(".docx") else None
+    storage.write_bytes(path, commented(checked, original))
