@@ -6,6 +6,7 @@ import zipfile
 import docx
 from docx.document import Document
 
+from precofact.io.documents.office import opened
 from precofact.io.reports.alignment import Alignment
 from precofact.io.reports.findings import findings_of, fit_for_xml
 from precofact.io.reports.runs import Runs, mark_between
@@ -14,7 +15,9 @@ from precofact.schema.checked import CheckedText
 from precofact.schema.errors import PrecofactError
 
 AUTHOR = "precofact"
-MAX_UNPACKED_BYTES = 2**29
+_NOT_WORD = (
+    "cannot add comments to the draft: it does not open as a Word document; save it again as .docx"
+)
 
 
 def commented(checked: CheckedText, draft: bytes | None) -> bytes:
@@ -48,16 +51,12 @@ def commented(checked: CheckedText, draft: bytes | None) -> bytes:
 
 def _opened(draft: bytes) -> Document:
     try:
-        with zipfile.ZipFile(io.BytesIO(draft)) as archive:
-            size = sum(part.file_size for part in archive.infolist())
-        if size <= MAX_UNPACKED_BYTES:
-            return docx.Document(io.BytesIO(draft))
+        opened(draft).close()  # which refuses one that is locked or unpacks too far
+    except ValueError as error:
+        raise PrecofactError(f"cannot add comments to the draft: {error}") from None
+    except zipfile.BadZipFile:
+        raise PrecofactError(_NOT_WORD) from None
+    try:
+        return docx.Document(io.BytesIO(draft))
     except Exception:  # the archive, its XML and its parts each have errors of their own
-        raise PrecofactError(
-            "cannot add comments to the draft: it does not open as a Word document; "
-            "save it again as .docx"
-        ) from None
-    raise PrecofactError(
-        f"cannot add comments to the draft: it unpacks to over {MAX_UNPACKED_BYTES // 2**20} MB, "
-        "which is the limit"
-    )
+        raise PrecofactError(_NOT_WORD) from None

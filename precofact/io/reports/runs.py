@@ -53,7 +53,7 @@ class Runs:
                 if element is not None:
                     is_raised = _setting(element.getparent(), "w:vertAlign") == "superscript"
                     if is_raised != was_raised:  # or a year and a note's number would be one word
-                        texts.append(" ")
+                        texts.append("\N{ZERO WIDTH SPACE}")
                         length, was_raised = length + 1, is_raised
                     self._pieces.append(_Piece(length, length + len(text), element, story))
                 texts.append(text)
