@@ -25,7 +25,7 @@ def body_cells(lines: Sequence[Line], columns: Columns, first: int, mend: Mender
     rows = _Rows(lines, columns).rows()
     entries = [entry for at, row in enumerate(rows) for entry in _entries(row, at, columns)]
     entries = _with_row_spans(entries, rows, columns)
-    indents = _indents([entry.phrases[0] for entry in entries if entry.span[0] == 0])
+    indents = _indents([entry.phrases[0] for entry in entries if entry.span == (0, 0)])
     return [
         Cell(
             mend([phrase.text for phrase in entry.phrases]),
@@ -55,7 +55,7 @@ class _Rows:
             if self._is_ruled_above(at):
                 bands.append([])
             bands[-1].append(at)
-        counts = [sum(map(self._is_full, band)) for band in bands]
+        counts = [self._count_rows(band) for band in bands]
         is_ruled = len(bands) > 1 or bool(self.columns.rules.upright)
         each_ruled = is_ruled and counts.count(1) >= 0.5 * sum(counts)
         rows: list[list[int]] = []
@@ -71,6 +71,11 @@ class _Rows:
                 else:
                     rows.append([at])
         return [[self.lines[at] for at in row] for row in rows]
+
+    def _count_rows(self, band: list[int]) -> int:
+        full = [at for at in band if self._is_full(at)]
+        with_values = [at for at in full if any(phrase.is_value for phrase in self.rests[at])]
+        return len((self.of_figures and with_values) or full)
 
     def _is_ruled_above(self, at: int) -> bool:
         above, line = self.lines[at - 1 : at + 1]
@@ -103,7 +108,7 @@ class _Rows:
         if self._is_full(at):
             return False
         if not stub:
-            return not (self.of_figures and len(line.phrases) == 1 and self._spans(line))
+            return not (self.of_figures and self._names_part(line, last))
         label, following = self.stubs[at - 1], self._stub_after(at)
         if _is_rest(stub.text) or (label and label.text.endswith(",")):
             return not (following and _is_rest(following.text) and self._is_full(at + 1))
@@ -113,9 +118,12 @@ class _Rows:
     def _stub_after(self, at: int) -> Phrase | None:
         return self.stubs[at + 1] if at + 1 < len(self.lines) else None
 
-    def _spans(self, line: Line) -> bool:
-        first, last = self.columns.under(line.phrases[0])
-        return first < last or line.bold
+    def _names_part(self, line: Line, above: Line) -> bool:
+        """A name in the middle of the table, which is no second line of the words above it."""
+        [phrase, *others] = line.phrases
+        over = [p for p in above.phrases if p.overlaps(phrase.left, phrase.right)]
+        wraps = len(over) == 1 and (not over[0].is_value or phrase.text.islower())
+        return not (others or wraps)
 
     def _ends_label(self, at: int) -> bool:
         """Whether the line before began this one's label, or named a group of rows."""
@@ -152,7 +160,7 @@ def _entries(row: Sequence[Line], number: int, columns: Columns) -> list[_Entry]
                 and not phrase.is_value
             ):
                 span = (0, 0)
-            elif alone and not phrase.is_value and span[0] < span[1]:
+            elif alone and not phrase.is_value and (span[0] < span[1] or columns.count > 3):
                 span = (0, columns.count - 1)  # the name of a part of the table, in its middle
             elif phrase.is_figure:
                 span = (columns.at(phrase.centre),) * 2

@@ -5,6 +5,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -54,15 +55,14 @@ def turn(x: float, y: float, angle: int) -> tuple[float, float]:
     return x * cos + y * sin, x * sin - y * cos
 
 
-def read_words(page: Any, unpainted: bool) -> dict[int, list[Word]]:
-    """By their angle. Text that is not painted is wanted where it transcribes a scan."""
-    words: dict[int, list[Word]] = defaultdict(list)
-    text = page.get_textpage()
-    shown = (c for c in _characters(text.raw) if c.style.painted or unpainted)
-    for angle, characters in groupby(shown, lambda character: character.style.angle):
-        words[angle] += _words(characters)
-    text.close()
-    return words
+def read_words(page: Any) -> tuple[dict[int, list[Word]], dict[int, list[Word]]]:
+    """By their angle: those that are painted, and those that are not."""
+    words: dict[bool, dict[int, list[Word]]] = {True: defaultdict(list), False: defaultdict(list)}
+    with closing(page.get_textpage()) as text:
+        runs = groupby(_characters(text.raw), lambda c: (c.style.painted, c.style.angle))
+        for (painted, angle), characters in runs:
+            words[painted][angle] += _words(characters)
+    return words[True], words[False]
 
 
 def _characters(text: Any) -> Iterator[_Character]:

@@ -12,9 +12,12 @@ Span = tuple[int, int]  # the first column and the last
 
 
 class Columns:
-    def __init__(self, lines: Sequence[Line], body: Sequence[Line], rules: Rules) -> None:
-        self.rules = rules
-        self.borders = _borders(lines, [line for line in body if len(line.phrases) > 1], rules)
+    def __init__(self, header: Sequence[Line], body: Sequence[Line], rules: Rules) -> None:
+        self.rules, lines = rules, [*header, *body]
+        borders = _borders(lines, [line for line in body if len(line.phrases) > 1], rules)
+        self.borders = [
+            x for at, x in enumerate(borders) if not _is_annex(at, borders, header, body)
+        ]
         self.count = len(self.borders) + 1
         edges = [min(x.left for x in lines), *self.borders, max(x.right for x in lines)]
         held: list[list[Phrase]] = [[] for _ in range(self.count)]
@@ -52,17 +55,22 @@ class Columns:
         left = max((x for x in walls if x < phrase.centre), default=-np.inf)
         return self.between(left, min((x for x in walls if x > phrase.centre), default=np.inf))
 
-    def parted(self, line: Line) -> Line:
+    def parted(self, line: Line, always: bool = False) -> Line:
         """Parts the phrases that are two cells set close together."""
-        return Line(part for phrase in line.phrases for part in self._parts(phrase))
+        return Line(part for phrase in line.phrases for part in self._parts(phrase, always))
 
-    def _parts(self, phrase: Phrase) -> Iterator[Phrase]:
+    def _parts(self, phrase: Phrase, always: bool) -> Iterator[Phrase]:
         start, words = 0, phrase.words
-        gaps = [b.left - a.right for a, b in pairwise(words)]
+        space = min((b.left - a.right for a, b in pairwise(words)), default=0)
         for at, (a, b) in enumerate(pairwise(words), 1):
-            space = min(gaps[: at - 1] + gaps[at:], default=0)
-            wide = gaps[at - 1] > max(0.4 * a.size, 1.4 * space)
-            if wide and self.at((a.left + a.right) / 2) != self.at((b.left + b.right) / 2):
+            column = self.at((b.left + b.right) / 2)
+            if self.at((a.left + a.right) / 2) == column:
+                continue
+            gap, letter = b.left - a.right, (b.right - b.left) / len(b.text)
+            is_typed_space = abs(gap - letter) < 0.05  # where all letters are of one width
+            is_wide = gap > max(0.4 * a.size, min(1.4 * space, 0.5 * a.size)) and not is_typed_space
+            is_aligned = abs(b.right - self.extents[column][1]) < 0.5 and Phrase([b]).is_figure
+            if always or is_wide or is_aligned:
                 yield Phrase(words[start:at])
                 start = at
         yield Phrase(words[start:]) if start else phrase
@@ -90,6 +98,15 @@ def _borders(lines: Sequence[Line], rows: Sequence[Line], rules: Rules) -> list[
     return sorted(borders)
 
 
+def _is_annex(at: int, borders: list[float], header: Sequence[Line], body: Sequence[Line]) -> bool:
+    """Flags, or margins of error in brackets, with no label of their own, go with their figures."""
+    texts = [p.text for line in body for p in line.phrases if bisect(borders, p.centre) == at + 1]
+    annexed = sum(text[0] in "(±[*!†‡%" for text in texts)
+    named = ({bisect(borders, p.centre) for p in line.phrases} for line in header)
+    is_named = not header or any({at, at + 1} <= columns for columns in named)
+    return at > 0 and annexed > 0.9 * len(texts) and not is_named
+
+
 def _count_over(spans: np.ndarray, xs: np.ndarray) -> np.ndarray:
     return np.sort(spans[:, 0]).searchsorted(xs) - np.sort(spans[:, 1]).searchsorted(xs)
 
@@ -97,7 +114,7 @@ def _count_over(spans: np.ndarray, xs: np.ndarray) -> np.ndarray:
 def _ruled(lines: Sequence[Line], rules: Rules) -> list[float]:
     """The rules that have a column of text on each side."""
     phrases = [phrase for line in lines for phrase in line.phrases]
-    top, bottom = lines[0].middle, lines[-1].middle
+    top, bottom = min(x.middle for x in lines), max(x.middle for x in lines)
     walls = sorted({r.at for r in rules.upright if r.start < bottom and r.end > top})
     borders: list[float] = []
     for x in walls:

@@ -2,7 +2,7 @@
 
 import ctypes
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
@@ -27,14 +27,19 @@ class Drawing:
 
 
 class Ink:
-    """The page as it is shown. One look finds text that is white, covered, clipped or off it."""
+    """The page as shown, less its pictures: text that is white, covered or clipped leaves none."""
 
-    def __init__(self, page: Any) -> None:
+    def __init__(self, page: Any, images: Sequence[Any]) -> None:
         self._left, _, _, self._top = page.get_bbox()
         self._scale = min(1.5, math.sqrt(_MAX_PIXELS / max(1, math.prod(page.get_size()))))
+        for image in images:  # they are slow to unpack
+            raw.FPDFPageObj_SetIsActive(image, False)
         upright = -page.get_rotation() % 360
-        self._bitmap = page.render(self._scale, upright, may_draw_forms=False, grayscale=True)
-        self._pixels = self._bitmap.to_numpy()
+        self._pixels = (
+            page.render(self._scale, upright, may_draw_forms=False, grayscale=True)
+            .to_numpy()
+            .copy()
+        )
 
     def marks(self, box: Box) -> bool:
         left, right = (max(0, int((x - self._left) * self._scale)) for x in box[::2])

@@ -1,9 +1,9 @@
 """From the sheets of every page to blocks, with sentences and tables carried across breaks."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from precofact.io.documents.blocks import Block, Item, Paragraph
+from precofact.io.documents.blocks import Block, Heading, Item, Paragraph, read_by_ocr
 from precofact.io.documents.pdf.columns import Columns
 from precofact.io.documents.pdf.frames import Region, split_frames
 from precofact.io.documents.pdf.grids import table_of
@@ -11,18 +11,12 @@ from precofact.io.documents.pdf.layout import Part, parts_of
 from precofact.io.documents.pdf.lines import lines_of, phrases_of
 from precofact.io.documents.pdf.margins import in_margins, running_lines
 from precofact.io.documents.pdf.prose import ENDED, Mender, Typesetting, paragraphs
-from precofact.io.documents.pdf.shapes import Phrase, Sheet
+from precofact.io.documents.pdf.shapes import Page, Phrase, Sheet
 from precofact.language.sentences import split_sentences
 from precofact.language.tables import Table
 
 
-@dataclass(frozen=True)
-class Page:
-    place: str
-    sheets: Sequence[Sheet]  # the main one first
-
-
-def blocks_of(pages: Sequence[Page]) -> list[Block]:
+def blocks_of(pages: Sequence[Page]) -> Sequence[Block]:
     laid_out = list(_laid_out(pages))
     parts = [part for _, main, aside in laid_out for part in main + aside]
     lines = [line for part in parts for line in (part.lines if isinstance(part, Region) else part)]
@@ -58,7 +52,8 @@ def _laid_out(pages: Sequence[Page]) -> Iterator[tuple[str, list[Part], list[Par
             is_main = sheet is page.sheets[0]
             kept = [p for p in loose if p not in running and (is_main or p.text not in labels)]
             parts.append(list(parts_of(kept, framed if is_main else [], sheet.rules)))
-        yield page.place, parts[0], [part for aside in parts[1:] for part in aside]
+        place = read_by_ocr(f"page {page.number}") if page.by_ocr else f"page {page.number}"
+        yield place, parts[0], [part for aside in parts[1:] for part in aside]
 
 
 def _split(sheet: Sheet) -> tuple[list[Region], list[Phrase]]:
@@ -69,7 +64,7 @@ def _split(sheet: Sheet) -> tuple[list[Region], list[Phrase]]:
 class _Flow:
     def __init__(self, setting: Typesetting) -> None:
         self._setting = setting
-        self.blocks: list[Block] = []
+        self.blocks: list[Heading | Paragraph | Item | Table] = []
         self._last = -1  # the block that the main text has come to, which a footnote is not
         self._size = 0.0  # of its type
         self._columns: Columns | None = None  # if it is a table
@@ -97,10 +92,12 @@ class _Flow:
 
     def _add_table(self, region: Region, place: str) -> None:
         table, columns = table_of(region, place, self._setting.mend)
+        # Notes at the foot of the last page may come between the two parts of a table.
         if self._columns and _line_up(self._columns, columns):
-            before = self.blocks[self._last]
-            if isinstance(before, Table) and before.place != place:
-                table = _continued(table, before)
+            before, *notes = self.blocks[self._last :]
+            goes_on = before.place != place or (not table.header_rows and region.lines[0].is_data)
+            if isinstance(before, Table) and goes_on and all(x.place != place for x in notes):
+                table = replace(table, continues=True)
         self._last, self._size, self._columns = len(self.blocks), region.lines[-1].size, columns
         self.blocks.append(table)
 
@@ -125,16 +122,3 @@ def _line_up(a: Columns, b: Columns) -> bool:
         any(left + by < other[1] + 6 and other[0] - 6 < right + by for by in (0, shift))
         for (left, right), other in zip(a.extents, b.extents, strict=True)
     )
-
-
-def _continued(table: Table, before: Table) -> Table:
-    """Unless it has another header, which makes it another table."""
-
-    def header(of: Table) -> list[str]:
-        return [cell.text for cell in of.cells if cell.row < (table.header_rows or 1)]
-
-    if header(table) == header(before):
-        return replace(table, header_rows=table.header_rows or 1, continues=True)
-    if table.header_rows is None:
-        return replace(table, header_rows=0, continues=True)
-    return table

@@ -95,12 +95,14 @@ def _is_part(phrases: list[Phrase], frame: Rules) -> bool:
     """Some tables have upright rules only in their header, or only in their body."""
     left, top, right, bottom = _bounds(frame)
     beside = [p for p in phrases if p.overlaps(left, right)]
-    above = lines_of(p for p in beside if 0 < top - p.middle < 1.5 * p.size)
+    inside = lines_of(p for p in beside if top < p.middle < bottom)
+    reach = 3.5 if inside and inside[0].is_data else 1.5  # with no header, it may be a second part
+    above = lines_of(p for p in beside if 0 < top - p.middle < reach * p.size)
     below = lines_of(p for p in beside if 0 < p.middle - bottom < 3.5 * p.size)
-    if any(rule.at < left + _TOUCHING and rule.end > bottom - _TOUCHING for rule in frame.upright):
-        inside = lines_of(p for p in beside if top < p.middle < bottom)
-        below = [] if any(line.is_data for line in inside) else below  # it is closed
-    return any(line.is_data or len(line.phrases) > 2 for line in above + below)
+    has_side = any(r.at < left + _TOUCHING and r.end > bottom - _TOUCHING for r in frame.upright)
+    is_closed = has_side and any(line.is_data for line in inside)
+    rows = [line for line in above if len(line.phrases) > 2 or line.is_data]
+    return bool(rows) or (not is_closed and any(line.is_data for line in below))
 
 
 def _is_table(lines: list[Line], frame: Rules) -> bool:

@@ -82,6 +82,8 @@ def _goes_on(last: Word, word: Word, walls: Sequence[Rule], is_space: bool) -> b
     if word.text in ("%", ")", ")%") and last.text.rstrip(")")[-1:].isdigit():
         return gap < 1.5
     if _NUMBER.fullmatch(last.text) and _NUMBER.fullmatch(word.text):
+        if all(re.search(r"\d[.,]\d+$", each.text) for each in (last, word)):
+            return False  # two figures, however close
         return gap < (0.65 if re.match(r"\d{3}\b", word.text) and last.text[-1].isdigit() else 0.42)
     return gap < 0.75 or (
         is_space and gap < 1.5 and word.text[0].islower() and last.text[0].isalpha()

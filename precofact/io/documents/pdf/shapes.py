@@ -11,6 +11,7 @@ T = TypeVar("T")
 _FIGURE = re.compile(
     r"[^\w]*(?:[A-Z]{0,2}[$€£¥]\W*)?\d[\d.,]*(?: \d{3}[\d.,]*)*"  # with its sign and currency
     r"(?:\s?[a-z]{1,2}\b)?[^\w]*(?:[(\[][^a-zA-Z]*|\[\w+\])?"  # a short unit, a margin, a note
+    r"|[(\[]?[-−]?\d*\.\d+(?: ?[-–,]+ ?| to )[-−]?\d*\.\d+[)\]]?"  # an interval
 )
 _YEAR = re.compile(r"(?:19|20)\d\d(?:\W*| \[\w+\])")
 _NIL = re.compile(r"[^\w]{1,4}|\(?(?:[nN][./]?[aA]\.?|[A-Zx])\)?")
@@ -65,6 +66,14 @@ class Sheet:
     top: float
     bottom: float
     turned: list[Word] = field(default_factory=list)  # labels that stand on end
+
+
+@dataclass(frozen=True)
+class Page:
+    number: int
+    sheets: Sequence[Sheet]  # the main one first
+    is_scan: bool = False  # with no text to speak of
+    by_ocr: bool = False
 
 
 class Phrase:

@@ -1,58 +1,62 @@
 """A page as a person sees it: the words that show, the right way up, and the rules among them."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
-
-from pypdfium2 import raw
 
 from precofact.io.documents.pdf.characters import read_words, turn
 from precofact.io.documents.pdf.drawing import Box, Drawing, Ink, Segment, read_drawing
 from precofact.io.documents.pdf.forms import read_annotations
 from precofact.io.documents.pdf.lines import lines_of, phrases_of
 from precofact.io.documents.pdf.marks import with_marks
-from precofact.io.documents.pdf.shapes import Rule, Rules, Sheet, Word, joined
+from precofact.io.documents.pdf.shapes import Page, Rule, Rules, Sheet, Word, joined
 from precofact.io.documents.source import TICKED, UNTICKED
 
 _SMALLEST = 1.5  # type that can be read, in points
 _SCAN_CHARACTERS = 40  # a scanned page may still carry a stamp or a number
+_LAST_LATIN = "\u024f"  # for other letters, this machine may have no font to draw with
 _TYPED_RULE = re.compile(r"[-_=─—]{5,}")
 
 
-def read_sheets(page: Any) -> tuple[list[Sheet], bool]:
-    """A sheet for each direction of text, the main one first; and whether the page is a scan."""
+def read_page(page: Any, number: int) -> Page:
     drawing, images = read_drawing(page)
     pictured = sum((right - left) * (top - bottom) for left, bottom, right, top in drawing.pictures)
     is_picture = pictured > page.get_width() * page.get_height() / 2
+    words, unpainted = read_words(page)
+    # A scanner lays what it recognised over its picture, unpainted.
+    by_ocr = is_picture and _length(words) < min(_SCAN_CHARACTERS, _length(unpainted))
     typed, struck = read_annotations(page)
-    words = read_words(page, unpainted=is_picture)
-
-    for image in images:  # they are slow to unpack, and text on one is taken to show
-        raw.FPDFPageObj_SetIsActive(image, False)
-    ink = Ink(page)
-    for image in images:
-        raw.FPDFPageObj_SetIsActive(image, True)
+    ink = Ink(page, images)
 
     def shows(word: Word, angle: int) -> bool:
         box = _box_of(word, angle)
-        inked = ink.marks(box) or _is_in(box, drawing.pictures)
+        may_lack_font = min(word.text) > _LAST_LATIN
+        inked = ink.marks(box) or _is_in(box, drawing.pictures) or may_lack_font
         return word.size >= _SMALLEST and inked and not _is_in(box, struck)
 
-    words = {angle: [w for w in found if shows(w, angle)] for angle, found in words.items()}
-    counts = {angle: sum(len(word.text) for word in found) for angle, found in words.items()}
-    angles = sorted(filter(counts.get, counts), key=lambda angle: -counts[angle])
-    main, *others = angles or [page.get_rotation()]
+    words = {
+        angle: shown
+        for angle, found in (unpainted if by_ocr else words).items()
+        if (shown := [word for word in found if shows(word, angle)])
+    }
+    is_scan = _length(words) < _SCAN_CHARACTERS and (is_picture if words else pictured > 0)
+    main, *others = sorted(words, key=lambda angle: -len(words[angle])) or [page.get_rotation()]
     found = words.get(main, [])
-    typed += _check_boxes(drawing, ink, [_box_of(w, main) for w in found], [b for _, b in typed])
-    found += [_placed(text, box, main) for text, box in typed]
-    sheets = [_sheet(found, drawing, page, main)]
+    if drawing.squares:
+        typed += _check_boxes(
+            drawing, ink, [_box_of(w, main) for w in found], [b for _, b in typed]
+        )
+    sheets = [_sheet(found + [_placed(*each, main) for each in typed], drawing, page, main)]
     for angle in others:
         sheets.append(sheet := _sheet(words[angle], drawing, page, angle))
-        if angle % 90 == 0:
-            sheets[0].turned += _labels(sheet, angle, main)
-    few = sum(counts.values()) < _SCAN_CHARACTERS
-    return sheets, few and (is_picture if found else pictured > 0)
+        sheets[0].turned += _labels(sheet, angle, main) if angle % 90 == 0 else []
+    return Page(number, sheets, is_scan and not by_ocr, by_ocr)
+
+
+def _length(words: dict[int, list[Word]]) -> int:
+    return sum(len(word.text) for found in words.values() for word in found)
 
 
 def _turned(box: Box, angle: int) -> Box:
@@ -108,6 +112,7 @@ def _sheet(words: list[Word], drawing: Drawing, page: Any, angle: int) -> Sheet:
     typed = [Rule(w.middle, w.left, w.right) for w in words if _TYPED_RULE.fullmatch(w.text)]
     words = [word for word in words if not _TYPED_RULE.fullmatch(word.text)]
     rules = _rules(drawing.segments, angle)
+    words.sort(key=lambda word: word.base)
     struck = {id(word) for rule in rules.level for word in _struck_by(rule, words)}
     _, top, _, bottom = _turned(page.get_bbox(), angle)
     kept = [word for word in words if id(word) not in struck]
@@ -127,9 +132,10 @@ def _rules(segments: Iterable[Segment], angle: int) -> Rules:
 
 def _struck_by(rule: Rule, words: list[Word]) -> list[Word]:
     """A line that strikes words out starts and ends with them; a chart's grid line does not."""
+    first, last = (bisect(words, rule.at + by, key=lambda word: word.base) for by in (0, 12))
     crossed = [
         word
-        for word in words
+        for word in words[first:last]
         if 0.15 * word.size < word.base - rule.at < 0.5 * word.size
         and rule.covers(word.left)
         and rule.covers(word.right - 0.4 * word.size)

@@ -10,7 +10,7 @@ from precofact.io.documents.pdf.shapes import Line, Phrase, Rules
 
 _FAR = 3.6  # font sizes from one line to the next, which no table leaves
 _NEAR = 1.9
-_CLAUSE = re.compile(r"\d+(?:\.\d+)*\.?")
+_CLAUSE = re.compile(r"\d\d?(?:\.\d+)*\.?")
 
 
 def split_unruled(lines: Sequence[Line], rules: Rules) -> Iterator[list[Line] | Region]:
@@ -72,7 +72,9 @@ def _end(lines: Sequence[Line], start: int) -> int:
     rows, end, has_data = [lines[start]], start + 1, lines[start].is_data
     for at in range(start + 1, len(lines)):
         line, step = lines[at], (lines[at].base - lines[at - 1].base) / lines[at].size
-        reach = _FAR + 1.5 * line.is_data if has_data or len(line.phrases) > 1 else _NEAR + 0.5
+        to_data = next((n for n, x in enumerate(lines[at : at + 9]) if x.is_data), None)
+        is_loose = not has_data and len(line.phrases) == 1 and to_data != 1
+        reach = _NEAR + 0.5 if is_loose else _FAR + 1.5 * line.is_data
         if step > reach or at - end > 6:
             break
         stub_end = _stub_end(rows[-12:])
@@ -81,19 +83,28 @@ def _end(lines: Sequence[Line], start: int) -> int:
             apart = line.base - lines[end - 1].base > 2.2 * line.size
             if has_data and is_header and apart and _heads_figures(lines[at + 1 : at + 5], line):
                 break
-            if not _agree(line, rows[-1]) and (has_data or not line.is_data):
+            in_header = (
+                not has_data and to_data is not None and (line.is_data or step < _NEAR + 0.5)
+            )
+            if not (in_header or any(_agree(line, row) for row in rows[-3:])):
                 break
             rows.append(line)
             end, has_data = at + 1, has_data or line.is_data
         elif line.left < stub_end - line.size and line.right > stub_end + line.size:
             # A label may run under the figures of other rows; a sentence ends the table.
-            after = lines[at + 1 : at + 2]
             is_label = not line.text.endswith(".") and len(line.text) < 90 and step < 2.4
-            if not (is_label and after and after[0].is_data and _agree(after[0], rows[-1])):
+            if not (
+                is_label and to_data in (1, 2) and _is_same_table(lines[at + 1 : at + 3], rows)
+            ):
                 break
         elif end == at and step < 1.5 and _is_rest_of_cell(line, rows[-1], stub_end):
             end = at + 1
     return end
+
+
+def _is_same_table(following: Sequence[Line], rows: Sequence[Line]) -> bool:
+    row = next(line for line in following if len(line.phrases) > 1)
+    return row.is_data and _agree(row, rows[-1])
 
 
 def _is_aligned(line: Line, row: Line) -> bool:
@@ -112,7 +123,9 @@ def _heads_figures(following: Sequence[Line], line: Line) -> bool:
 
 def _is_rest_of_cell(line: Line, row: Line, stub_end: float) -> bool:
     same_type = abs(line.size - row.size) < 0.5
-    return same_type and (line.left > stub_end - line.size or line.text[0].islower())
+    return same_type and (
+        line.left > stub_end - line.size or line.text[0].islower() or row.phrases[0].text[-1] == ","
+    )
 
 
 def _is_table(lines: Sequence[Line]) -> bool:
@@ -136,7 +149,7 @@ def _start(lines: Sequence[Line], floor: int, start: int, end: int, rules: Rules
     rows = [line for line in lines[start:end] if len(line.phrases) > 1]
     left, right = min(row.left for row in rows), max(row.right for row in rows)
     data = [row for row in rows if row.is_data] or rows
-    labels_end = sorted(row.phrases[0].right for row in data)[len(data) // 2]
+    labels_end = sorted(row.phrases[0].right for row in data)[len(data) * 3 // 4]
     while start > floor:
         line, below = lines[start - 1], lines[start]
         under = rules.between(line.middle, below.middle, (line.left + line.right) / 2)
@@ -145,6 +158,11 @@ def _start(lines: Sequence[Line], floor: int, start: int, end: int, rules: Rules
         is_title = abs(line.left + line.right - left - right) < 2 * line.size or bool(under)
         over_values = line.left > labels_end and line.right < right + 2 * line.size
         opens_group = below.is_data and line.text.endswith(":") and line.right < _stub_end(rows)
+        ends_title = (
+            start - 1 > floor and abs(lines[start - 2].left - line.left) < 1 and not underlined
+        )
+        if ends_title and line.text[0].islower() and not opens_group:
+            break
         if step > (_FAR if underlined else _NEAR) or line.size > 1.2 * below.size:
             break
         if not (opens_group or (over_values and (underlined or not is_title))):
