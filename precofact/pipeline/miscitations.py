@@ -14,7 +14,7 @@ from precofact.schema.cases import Case, Provenance
 from precofact.schema.conversation import is_message
 
 _SOURCE_TOKENS = 160
-_MOST_SOURCES = 4  # of those that a claim does not cite
+_MOST_SOURCES = 4  # that are read alone, of those cited and again of the rest
 _SUPPORTS = 0.5
 
 
@@ -32,12 +32,11 @@ def _with_rivals(judge: Judge, case: Case) -> Case:
     cited, coverage = _cited(case), _coverage(case)
     meant = sorted((coverage.keys() & cited) | _also_meant(case, case.origin.cited))
     # Where a source that is meant holds as much of the claim, the judge's doubt is not enough.
-    bar = max((coverage[number] for number in meant), default=-1)
-    read = {span.document + 1 for opinion in case.opinions.values() for span in opinion.passages}
-    rivals = sorted((n for n in sorted(read) if coverage[n] > bar), key=lambda n: -coverage[n])
-    if not (rivals := rivals[:_MOST_SOURCES]):
+    bar = max((coverage[number] for number in meant), default=0)
+    ranked = sorted(coverage, key=lambda number: -coverage[number])
+    if not (rivals := [number for number in ranked[:_MOST_SOURCES] if coverage[number] > bar]):
         return case
-    closest = sorted(meant, key=lambda number: -coverage[number])[:_MOST_SOURCES]
+    closest = [number for number in ranked if number in meant][:_MOST_SOURCES]
     if any(_supports(judge, case, [meant, *([n] for n in closest if len(meant) > 1)])):
         return case
     found = _supports(judge, case, [[number] for number in rivals])

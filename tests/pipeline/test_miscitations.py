@@ -3,9 +3,8 @@ import pytest
 
 from precofact.language.citations import cited_numbers
 from precofact.pipeline.miscitations import cites_some, find_miscited
-from precofact.schema.cases import Case, Opinion, Origin, Provenance
+from precofact.schema.cases import Case, Origin, Provenance
 from precofact.schema.texts import documents_of, own_name, own_place
-from precofact.schema.verdicts import Span
 
 CLAIM, OTHER = "The mill is old.", "The dam is new."
 
@@ -21,12 +20,9 @@ class LiteralJudge:
 
 
 def should_cite(mark, *evidence):
-    documents = documents_of(list(evidence))
-    read = [Span.of(documents, at, 0, len(text)) for at, text in enumerate(documents)]
     case = Case(
         CLAIM,
-        documents,
-        opinions={"text": Opinion(None, read, [])},
+        documents_of(list(evidence)),
         origin=Origin(0, 1, cited_numbers(mark), f"The mill is old {mark}."),
         provenance=tuple(Provenance(own_name(each), own_place(each)) for each in evidence),
     )
@@ -46,6 +42,7 @@ LABELLED = [f"[a.pdf, page 14] {OTHER}", f"[a.pdf, page 3] {CLAIM}"]
     ("mark", "evidence"),
     [
         ("[1]", FILES),
+        ("[7]", FILES),
         ("(dams.pdf)", FILES),
         ("(Dams, p. 1)", FILES),
         ("(a.pdf, p. 14)", PAGES),
