@@ -1,6 +1,7 @@
 """`precofact read`: a document as the model will see it."""
 
 import json
+import re
 from typing import Annotated
 
 from typer import Argument, Option
@@ -21,4 +22,4 @@ def read(
         if as_json:
             print(json.dumps({"text": text, "place": place}, ensure_ascii=False))
         else:  # a file's control characters must not drive the terminal
-            print("".join(letter if letter.isprintable() else " " for letter in text))
+            print(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text))

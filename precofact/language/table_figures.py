@@ -17,7 +17,8 @@ _SCALES = {"k": "thousand", "000": "thousand", "m": "million", "b": "billion", "
 _SCALE = re.compile(
     rf"(?i:\bin) (?:(?:{_CURRENCY}) ?)?(?P<a>{_WORD})s?\b"
     rf"|(?:{_CURRENCY}) ?['’]?(?P<b>{_WORD}|(?i:mn|mm|m|bn|b|k|tn)|000)s?\b(?!\.\d|,\d)"
-    rf"|(?:^|[(,] ?)['’]?(?P<c>{_WORD}|mn|bn|(?<![\d],)000)['’]?s?(?= ?[),]|$| of | (?:{_CURRENCY}))"
+    rf"|(?:^|[(,] ?)['’]?(?P<c>{_WORD}|mn|bn|(?<![\d],)000)['’]?s?"
+    rf"(?= ?[),]|$| of | (?:{_CURRENCY}))"
 )
 _WIDE_BRACKETS = str.maketrans("（）", "()")
 _EXCEPT = re.compile(r"\b(?:except|unless|other than)\b(.*)", re.IGNORECASE)

@@ -31,11 +31,13 @@ _MISSING = re.compile(r"[^\w%$€£#]+|[$€£]? ?[-–—]+ ?%?|n[./]? ?[ad]\.?
 def kind_of(text: str) -> Kind:
     if len(text) > 40:
         return "text"
+    if not re.search(r"\d", text):
+        return "missing" if _MISSING.fullmatch(text) else "text"
     if _PERIOD.fullmatch(text):
         return "period"
     if _AMOUNT.fullmatch(text) and text.strip("()'’$€£ ") != "000":  # which names a scale
         return "amount"
-    return "missing" if _MISSING.fullmatch(text) else "text"
+    return "text"
 
 
 def columns_of(rows: Iterable[Row]) -> dict[int, list[str]]:
@@ -128,7 +130,8 @@ def _goes_on(rows: Sequence[Row], count: int) -> bool:
         return False
     if row[0].column > stub:
         return True
-    names = [tuple(c.text for r in above for c in r if covers(c, cell.column)) for cell in named]
+    levels = list(map(_by_column, above))
+    names = [tuple(level[c.column] for level in levels if c.column in level) for c in named]
     if any(a == b != () for a, b in pairwise(names)) or (unlike and not all(names)):
         return True
     if all(cell.text.startswith("(") for cell in named):
@@ -138,16 +141,14 @@ def _goes_on(rows: Sequence[Row], count: int) -> bool:
     return bool(unlike) and not has_corner and only_figures
 
 
-def covers(cell: Cell, column: int) -> bool:
-    return cell.column <= column < cell.column + cell.columns
+def _by_column(row: Row) -> dict[int, str]:
+    named = (cell for cell in row if cell.text.strip("-–—"))  # a dash says that it has no unit
+    return {at: c.text for c in named for at in range(c.column, c.column + c.columns)}
 
 
 def column_names(header: Sequence[Row], first_value: int) -> list[dict[int, str]]:
     """For each of the header's rows, the text above each column."""
-    levels = [
-        {at: cell.text for cell in row for at in range(cell.column, cell.column + cell.columns)}
-        for row in header
-    ]
+    levels = list(map(_by_column, header))
     if len(levels) < 2:
         return levels
     lowest = levels[-1]

@@ -11,6 +11,7 @@ from precofact.language.tables import Cell
 _MOST_LABEL_COLUMNS = 3
 _MOST_GROUPS = 3  # that a statement names
 _MOST_PARTS = 50
+_NAME_CHARACTERS = 60
 _ROUNDING = 0.02
 _TOTAL = re.compile(r"(?:sub-?)?total\b", re.IGNORECASE)
 
@@ -48,6 +49,18 @@ def label_columns(body: Sequence[Row]) -> list[int]:
             break
         chosen.append(column)
     return chosen
+
+
+def naming_column(body: Sequence[Row], labels: Sequence[int]) -> int | None:
+    """One further on that has each row's name, if its labels are only numbers or dates."""
+    columns = columns_of(body[:SAMPLE_ROWS])
+    if any(usual_kind(columns.get(at, ())) == "text" for at in labels):
+        return None
+    for at, texts in columns.items():
+        are_names = len(set(texts)) == len(texts) > 1 and max(map(len, texts)) <= _NAME_CHARACTERS
+        if are_names and at not in labels and usual_kind(texts) == "text":
+            return at
+    return None
 
 
 def labelled_rows(body: Sequence[Row], columns: Sequence[int]) -> Iterator[LabelledRow]:
@@ -102,10 +115,9 @@ def _is_remark(cell: Cell, below: Row, last_label: int) -> bool:
 
 def _open(groups: list[_Group], cell: Cell, below: Row, last_label: int) -> None:
     is_outer = _stands_alone(below, last_label)
-    indent = cell.indent if cell.column <= last_label else 0
-    if is_outer and below[0].indent <= indent:  # such a title is often centred
+    indent = min(cell.indent, below[0].indent)  # it may be centred
+    if is_outer and below[0].indent == indent:
         groups.clear()
-        indent = below[0].indent
     while groups and groups[-1].indent >= indent:
         if groups[-1].is_outer and not groups[-1].is_indented:
             break

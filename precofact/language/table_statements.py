@@ -8,7 +8,7 @@ from itertools import groupby
 from precofact.language.sentences import MAX_SENTENCE_CHARACTERS, cut_at_spaces, split_sentences
 from precofact.language.table_figures import Figures, Scale, scale_in, with_signs_joined
 from precofact.language.table_headers import Row, column_names, count_header_rows, kind_of
-from precofact.language.table_rows import LabelledRow, label_columns, labelled_rows
+from precofact.language.table_rows import LabelledRow, label_columns, labelled_rows, naming_column
 from precofact.language.tables import SENTENCE_BREAK, Cell, CellStatement, Table
 
 _CAPTION_CHARACTERS = 160
@@ -30,7 +30,8 @@ class StatedRow:
 def state_table(table: Table, above: Sequence[str] = ()) -> list[StatedRow]:
     """`above` has the lines before it, from its heading on. One of them may introduce it."""
     titles, header, body = _parts(table)
-    if not any(len(row) > 1 for row in (*header, *body)) or not body:
+    is_one_line = not header and len(body) == 1 and len(body[0]) > 2
+    if is_one_line or not body or not any(len(row) > 1 for row in (*header, *body)):
         return [_plain(row) for row in (*titles, *header, *body)]
     columns = label_columns(body) or [min(row[0].column for row in (*header, *body))]
     levels = column_names(header, columns[-1] + 1)
@@ -38,9 +39,19 @@ def state_table(table: Table, above: Sequence[str] = ()) -> list[StatedRow]:
     corner = [level.pop(at) for level in levels for at in columns if _is_note(level.get(at, ""))]
     caption, scale = _caption(own, above, corner)
     rows = list(labelled_rows([row for row in body if not _repeats(row, header)], columns))
-    stater = _Stater(caption, scale, levels, Figures([row.values for row in rows], scale))
-    cut = (row for row in (*titles, *header) if any(len(c.text) > _CAPTION_CHARACTERS for c in row))
-    return [*map(_plain, cut), *filter(None, map(stater.state, rows))]
+    figures = Figures([row.values for row in rows], scale)
+    stater = _Stater(caption, scale, levels, figures, naming_column(body, columns))
+    stated = list(filter(None, map(stater.state, rows)))
+    named = "\n".join({topic for row in stated for topic in row.topics})
+    untold = (row for row in (*titles, *header) if any(_is_untold(cell, named) for cell in row))
+    return [*map(_plain, untold), *stated]
+
+
+def _is_untold(cell: Cell, named: str) -> bool:
+    """Whether the statements cut a header short, or leave out a figure in it."""
+    if len(cell.text) > _CAPTION_CHARACTERS:
+        return True
+    return kind_of(cell.text) == "amount" and cell.text not in named
 
 
 def continued(table: Table, last: Table) -> Table:
@@ -161,12 +172,17 @@ def _shortened(text: str, limit: int) -> str:
 
 class _Stater:
     def __init__(
-        self, caption: str, scale: Scale | None, levels: list[dict[int, str]], figures: Figures
+        self,
+        caption: str,
+        scale: Scale | None,
+        levels: list[dict[int, str]],
+        figures: Figures,
+        naming: int | None,
     ) -> None:
         self._caption = self._noted = re.sub(r"(?<=[a-z\d)]{2})\.$", "", caption)
         if scale and scale.note not in caption:
             self._noted = f"{self._caption} {_shortened(scale.note, _CAPTION_CHARACTERS)}".strip()
-        self._levels, self._figures = levels, figures
+        self._levels, self._figures, self._naming = levels, figures, naming
         self._known: dict[tuple[int, int], tuple[list[str], str]] = {}
 
     def state(self, row: LabelledRow) -> StatedRow | None:
@@ -182,13 +198,15 @@ class _Stater:
             elif len(label.text) > _LABEL_CHARACTERS and label.row == row.number:
                 said += _said(label, (), label.text)
             names += [*heads, label.text]
-        name, columns = _joined(names), []
+        own = [cell.text for cell in row.values if cell.column == self._naming]
+        plain, full, columns = _joined(names), _joined(names + own), []
         for cell in row.values:
             heads, head = self._column(cell)
+            name = plain if cell.column == self._naming else full
             value, in_doubt = self._figures.value(cell, names, heads)
             said += _said(cell, (self._noted if in_doubt else self._caption, name, head), value)
             columns += [head, cell.text * (kind_of(cell.text) == "text")]
-        return StatedRow(row.number, said, tuple(filter(None, [self._caption, name, *columns])))
+        return StatedRow(row.number, said, tuple(filter(None, [self._caption, full, *columns])))
 
     def _renames_columns(self, cells: Row) -> bool:
         """As where the same table goes on with other years."""

@@ -105,8 +105,9 @@ def _side_by_side(rows: list[Row]) -> Iterator[list[Row]]:
     used = {at for row in wide for c in row for at in range(c.column, c.column + c.columns)}
     starts = [min(used, default=0)]
     for column, texts in columns.items():
-        has_room = len(used & set(range(starts[-1], column))) > 1 and column + 1 in columns
-        if column - 1 not in used and has_room and usual_kind(texts[1:]) != "amount":
+        is_apart = column - 1 not in used and column + 1 in columns
+        has_left = column > starts[-1] + 1 and starts[-1] + 1 in used
+        if is_apart and has_left and usual_kind(texts[1:]) != "amount":
             starts.append(column)
     if len(starts) == 1:
         yield rows
