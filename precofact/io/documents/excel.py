@@ -14,7 +14,7 @@ from openpyxl.utils import range_boundaries
 from precofact.io.documents.blocks import Block, Note
 from precofact.io.documents.number_formats import shown_moment, shown_number
 from precofact.io.documents.office import opened, properties
-from precofact.io.documents.sheets import sheet_blocks
+from precofact.io.documents.spreadsheets import sheet_blocks
 from precofact.language.tables import Cell
 
 _UNCOMPUTED = re.compile(rb"(?:</f>|<f [^<>]*/>)(?:<v\s*/>|<v></v>)?</c>")

@@ -27,7 +27,7 @@ _OF_TEXT = {
     **dict.fromkeys((".txt", ".text", ".rst", ""), "plain.read_text"),
     **dict.fromkeys((".md", ".markdown"), "plain.read_markdown"),
     **dict.fromkeys((".html", ".htm", ".xhtml"), "html.read_html"),
-    **dict.fromkeys((".csv", ".tsv"), "sheets.read_csv"),
+    **dict.fromkeys((".csv", ".tsv"), "spreadsheets.read_csv"),
     ".json": "plain.read_json",
 }
 _OF_BYTES = {

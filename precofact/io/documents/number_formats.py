@@ -61,6 +61,7 @@ def shown_number(value: float, form: str) -> str:
 def shown_moment(value: datetime.datetime, form: str) -> str:
     """With the parts that its format shows, and the month by name, which is never ambiguous."""
     parts = set(re.sub(r'"[^"]*"|\\.|\[[^\]]*\]', "", form).lower())
+    parts = parts & set("ymdh") or set("ymdh")
     day = f"{value.day} " * ("d" in parts)
     date = f"{day}{value:%B} {value.year}" if "m" in parts else f"{value.year}"
     clock = f"{value:%H:%M}" + f":{value:%S}" * bool(value.second)
