@@ -120,16 +120,11 @@ def about(blocks: Sequence[Block]) -> About:
 
 def _shown_title(blocks: Sequence[Block]) -> str:
     shown = [block for block in blocks[:_COVER_BLOCKS] if not isinstance(block, About | Note)]
-    if not shown or not shown[0].place:
-        return shown[0].text if shown and isinstance(shown[0], Heading) else ""
-    # A cover may have small print above its title, and the kind of document beside that.
-    page = [block for block in shown if block.place == shown[0].place]
-    headings = [(at, block) for at, block in enumerate(page) if isinstance(block, Heading)]
-    if not headings:
-        return ""
-    top, title = min(headings, key=lambda pair: pair[1].level)
-    near = [b.text for at, b in headings if at < top and b.level == title.level + 1]
-    return ", ".join([title.text, *near[:1]])
+    # A page may have small print above its title.
+    opening = shown[:1] + [
+        block for block in shown if block.place and block.place == shown[0].place
+    ]
+    return next((block.text for block in opening if isinstance(block, Heading)), "")
 
 
 def source_lines(blocks: Iterable[Block]) -> Iterator[Placed]:

@@ -333,7 +333,6 @@ def test_a_note_of_scale_holds_for_the_tables_until_the_next_paragraph():
     assert values == ["$4 million.", "$4 million.", "$4."]
 
 
-def test_a_covers_title_is_its_largest_line():
-    sizes = [("Commission", 3), ("Form 10-Q", 2), ("Orla Inc.", 1), ("Summary", 2)]
-    blocks = [Paragraph("Draft", "page 1"), *(Heading(*size, "page 1") for size in sizes)]
-    assert about(blocks).title == "Orla Inc., Form 10-Q"
+def test_a_title_may_follow_small_print_only_on_a_page():
+    assert about([Paragraph("Draft", "page 1"), Heading("Orla", 1, "page 1")]).title == "Orla"
+    assert about([Paragraph("It rained."), Heading("Later", 1)]).title is None
