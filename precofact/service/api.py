@@ -6,7 +6,7 @@ from typing import Annotated, Any, Generic, Protocol, TypeVar
 
 from fastapi import Body, Depends, FastAPI, HTTPException, Query, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse, PlainTextResponse
+from fastapi.responses import FileResponse, JSONResponse, PlainTextResponse, Response
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, Field
@@ -21,14 +21,16 @@ from precofact.service.guards import RETRY_AFTER, Guards
 from precofact.service.metrics import exposition
 from precofact.service.plan import Plan
 from precofact.service.settings import MAX_BATCH_RECORDS, MAX_BODY_BYTES, ServiceSettings
-from precofact.service.uploads import ReadDocument, Uploads
+from precofact.service.uploads import Commenting, ReadDocument, Role, Uploads
 from precofact.version import __version__
 
 Each = TypeVar("Each", bound=Record)
 _PAGE = Path(__file__).parent / "page"
-_PAGE_POLICY = {
-    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"
+_PAGE_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
+    "Cache-Control": "no-cache",
 }
+_WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 _EXAMPLE = {
     "claim": "The Harwick bridge opened in 1987.",
     "evidence": "Work on the Harwick bridge began in 1987. It opened to traffic in 1991.",
@@ -51,6 +53,14 @@ class Service(Protocol):
     async def verify(self, records: Sequence[Record]) -> list[Verdict]: ...
 
     async def check(self, record: Text, part: tuple[int, int]) -> CheckedText: ...
+
+
+class _PageFiles(StaticFiles):
+    def file_response(self, *arguments: Any, **options: Any) -> Response:
+        """A browser must ask for each module again, or after an upgrade it would mix versions."""
+        response = super().file_response(*arguments, **options)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
 
 
 class Batch(BaseModel, Generic[Each]):
@@ -157,9 +167,14 @@ def build_api(service: Service) -> FastAPI:
     async def documents(
         name: Annotated[str, Query(max_length=255, description="Its ending gives the format.")],
         request: Request,
+        role: Annotated[Role, Query(description="A source's tables become sentences.")] = "draft",
     ) -> ReadDocument:
         """The text of the file that is the body. Nothing is stored, and `name` is never opened."""
-        return await uploads.read(name, await request.body())
+        return await uploads.read(name, await request.body(), role)
+
+    @api.post("/v1/comments", include_in_schema=False)  # the page's own, and so not promised
+    async def comments(asked: Commenting) -> Response:
+        return Response(await uploads.comment(asked), media_type=_WORD)
 
     @api.get("/v1/info", responses={401: _REFUSALS[401]}, **keyed)
     async def info() -> Info:
@@ -196,7 +211,7 @@ def build_api(service: Service) -> FastAPI:
 
     @api.get("/", include_in_schema=False)
     async def page() -> FileResponse:
-        return FileResponse(_PAGE / "index.html", headers=_PAGE_POLICY)
+        return FileResponse(_PAGE / "index.html", headers=_PAGE_HEADERS)
 
-    api.mount("/page", StaticFiles(directory=_PAGE))
+    api.mount("/page", _PageFiles(directory=_PAGE))
     return api

@@ -5,8 +5,13 @@ export class Problem extends Error {}
 export class KeyProblem extends Problem {}
 
 const MAX_BODY_BYTES = 8 * 2 ** 20;
-const PART_CHARACTERS = 400; // a few claims: progress shows, and no request nears the deadline
-const FIELDS = { text: "The draft", claim: "The claim", evidence: "The sources", question: "The questions" };
+const FIELDS = {
+  text: "The draft",
+  claim: "The claim",
+  evidence: "The sources",
+  question: "The questions",
+  prompt: "The question",
+};
 const BY_STATUS = {
   408: "The upload was too slow, and the service gave up on it. Check your connection, and try again.",
   413: "That is over 8 MB, which is the most that the service takes at once. Use fewer or smaller sources.",
@@ -18,18 +23,24 @@ const BY_STATUS = {
 function keyHeader() {
   const key = $("key").value.trim();
   const odd = key.match(/[^ -~]/u);
-  if (odd) throw new KeyProblem(`The API key is wrong: it has the character “${odd[0]}”, perhaps from pasting. Type it again.`);
+  if (odd)
+    throw new KeyProblem(
+      `The API key is wrong: it has the character “${odd[0]}”, perhaps from pasting. Type it again.`,
+    );
   return key ? { Authorization: `Bearer ${key}` } : {};
 }
 
 async function problemOf(response) {
   if (response.status === 401) {
     const given = $("key").value.trim();
-    return new KeyProblem(given ? "The API key is wrong. Ask whoever runs this service for it." : "This service needs its API key.");
+    return new KeyProblem(
+      given ? "The API key is wrong. Ask whoever runs this service for it." : "This service needs its API key.",
+    );
   }
   const { detail } = await response.json().catch(() => ({}));
   if (response.status === 422 && Array.isArray(detail)) {
-    const sentence = ({ loc, msg }) => `${FIELDS[loc[1]] ?? "The request"}: ${msg.replace(/^Value error, (field '\w+': )?/, "")}.`;
+    const sentence = ({ loc, msg }) =>
+      `${FIELDS[loc[1]] ?? "The request"}: ${msg.replace(/^Value error, (field '\w+': )?/, "")}.`;
     return new Problem(`${detail.map(sentence).join(" ")} Change that, and try again.`);
   }
   if (response.status === 422) return new Problem(`${detail}.`);
@@ -41,25 +52,44 @@ async function call(path, { body, type = "application/json", signal } = {}) {
   const headers = { ...keyHeader(), ...(body && { "Content-Type": type }) };
   if (body && new Blob([body]).size > MAX_BODY_BYTES) throw new Problem(BY_STATUS[413]);
   const response = await fetch(path, { method: body ? "POST" : "GET", headers, body, signal }).catch((error) => {
-    throw signal?.aborted ? error : new Problem("The service could not be reached. Check that it is running, and try again.");
+    throw signal?.aborted
+      ? error
+      : new Problem("The service could not be reached. Check that it is running, and try again.");
   });
   if (!response.ok) throw await problemOf(response);
-  return response.json();
+  return response;
 }
 
-export const info = (signal) => call("v1/info", { signal });
+const json = async (path, options) => (await call(path, options)).json();
 
-export const verify = (record, signal) => call("v1/verify", { body: JSON.stringify(record), signal });
+export const info = (signal) => json("v1/info", { signal });
 
-export const readFile = (file, signal) =>
-  call(`v1/documents?name=${encodeURIComponent(file.name)}`, { body: file, type: "application/octet-stream", signal });
+export const verify = (record, signal) => json("v1/verify", { body: JSON.stringify(record), signal });
 
-// Each part's row, in order.
-export async function check(record, signal, onProgress) {
-  const [length, body, parts] = [Array.from(record.text).length, JSON.stringify(record), []];
-  for (let start = 0; start < length; start += PART_CHARACTERS) {
-    if (start) onProgress(start / length);
-    parts.push(await call(`v1/check?start=${start}&end=${start + PART_CHARACTERS}`, { body, signal }));
+export const check = (record, { start, end }, signal) =>
+  json(`v1/check?start=${start}&end=${end}`, { body: JSON.stringify(record), signal });
+
+// `role` is "draft" or "source".
+export const readFile = (file, role, signal) =>
+  json(`v1/documents?role=${role}&name=${encodeURIComponent(file.name)}`, {
+    body: file,
+    type: "application/octet-stream",
+    signal,
+  });
+
+const inBase64 = (bytes) =>
+  new Promise((resolve) => {
+    const reader = Object.assign(new FileReader(), { onload: () => resolve(reader.result.split(",")[1]) });
+    reader.readAsDataURL(new Blob([bytes]));
+  });
+
+// `draft` has the bytes of a Word file, or is null for a new one.
+export async function commented(checked, draft, signal) {
+  const body = JSON.stringify({ checked, draft: draft && (await inBase64(draft)) });
+  if (new Blob([body]).size > MAX_BODY_BYTES) {
+    throw new Problem(
+      "The file and its comments are over the service's limit of 8 MB. Use “precofact check --comments” instead.",
+    );
   }
-  return parts;
+  return (await call("v1/comments", { body, signal })).blob();
 }

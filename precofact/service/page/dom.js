@@ -7,25 +7,31 @@ export function element(tag, properties, ...children) {
   return node;
 }
 
-// The text cut at every span's edge, each piece with the spans over it. Offsets count code points.
-export function piecesOf(text, spans) {
-  const characters = Array.from(text);
-  const cuts = [...new Set([0, characters.length, ...spans.flatMap((s) => [s.start, s.end])])].sort((a, b) => a - b);
-  return cuts.slice(1).map((end, at) => ({
-    words: characters.slice(cuts[at], end).join(""),
-    over: spans.filter((s) => s.start <= cuts[at] && end <= s.end),
-  }));
+export const button = (words, onclick, properties) =>
+  element("button", { type: "button", onclick, ...properties }, words);
+
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const percent = (share) => `${Math.round(100 * share)}%`;
+
+// If drawing replaces or hides what has the focus, the focus goes to its successor, or else to `fallback`.
+export function keepingFocus(fallback, draw) {
+  const focused = document.activeElement;
+  draw();
+  if (focused.checkVisibility()) return;
+  const successor = focused.id && $(focused.id);
+  (successor && successor.checkVisibility() ? successor : fallback).focus({ preventScroll: true });
 }
 
-// For this tab alone, so that a draft does not stay behind on a shared machine.
-export const kept = {
-  get: (name) => JSON.parse(sessionStorage.getItem(name)),
-  set(name, value) {
-    try {
-      sessionStorage.setItem(name, JSON.stringify(value));
-      return true;
-    } catch {
-      return false;
-    }
-  },
-};
+// Scrolls the pane alone, where scrollIntoView would move the whole page too.
+export function reveal(pane, node) {
+  if (!node) return;
+  const [frame, box] = [pane.getBoundingClientRect(), node.getBoundingClientRect()];
+  if (box.top < frame.top || box.bottom > Math.min(frame.bottom, innerHeight))
+    pane.scrollTop += box.top - frame.top - frame.height / 4;
+}
+
+export function download(blob, name) {
+  const href = URL.createObjectURL(blob);
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

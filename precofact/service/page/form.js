@@ -1,83 +1,93 @@
-// What the user has entered. It outlasts a reload, and there is a way back from replacing it.
-import { $, element, kept } from "./dom.js";
+// What the user enters. Whatever replaces it, there is a way back.
+import { $, button, element, keepingFocus } from "./dom.js";
+import { blankWork, changed, state } from "./state.js";
+import { cancel } from "./work.js";
 
-const BOXES = ["text", "claim", "questions"];
-const BLANK = { mode: "text", text: "", claim: "", questions: "", sources: [{ text: "" }] };
+const BOXES = ["text", "prompt", "claim", "questions"];
 
-export let entered = kept.get("entered") ?? structuredClone(BLANK);
-let isKept = true;
-let listener = () => {};
-
-export const onChange = (action) => (listener = action);
 export const filledSources = () =>
-  entered.sources.map((source, at) => ({ name: `Source ${at + 1}`, ...source })).filter((source) => source.text.trim());
+  state.work.sources
+    .map((source, at) => ({ name: `Source ${at + 1}`, ...source }))
+    .filter((source) => source.text.trim());
 
-function changed() {
-  isKept = kept.set("entered", entered);
-  listener();
+export function asked() {
+  const { mode, text, prompt, claim, questions } = state.work;
+  const sources = filledSources();
+  if (mode === "text") return { text, prompt, sources };
+  return { claim, question: questions.split("\n").filter((line) => line.trim()), sources };
 }
 
-export function replace(values) {
-  const own = BOXES.some((box) => entered[box].trim()) || filledSources().length;
-  if (own && !entered.untouched) kept.set("replaced", entered);
-  entered = structuredClone({ ...BLANK, ...values });
-  draw();
+const isOwn = () =>
+  !state.work.isExample && (BOXES.some((box) => state.work[box].trim()) || filledSources().length > 0);
+
+export function edit(values) {
+  Object.assign(state.work, { isExample: false, ...values });
+  keepingFocus($("add-files"), draw);
   changed();
 }
 
-export function addSource(source) {
-  if (source.name) entered.sources = entered.sources.filter((other) => other.text.trim());
-  entered.sources.push(source);
-  entered.untouched = false;
-  draw();
-  changed();
+// `earlier` is a stack, as a second replacement must not cost the user what the first one put aside.
+export function replace(work) {
+  if (isOwn()) state.earlier.push(state.work);
+  cancel("Checking…");
+  state.work = blankWork();
+  edit({ ...work, sources: work.sources.map((source) => ({ ...source })) });
+}
+
+function bringBack() {
+  const work = state.earlier.pop();
+  if (isOwn()) state.earlier.unshift(state.work);
+  cancel("Checking…");
+  state.work = work;
+  edit({});
+  $(work.mode).focus();
+}
+
+function fileLine({ name, notes }, remove) {
+  const noted = element("span", { className: "quiet" }, notes.map((note) => ` Note: ${note}.`).join(""));
+  const words = element("span", {}, element("b", {}, name), noted);
+  return element("p", { className: "file" }, words, button("Remove", remove, { ariaLabel: `Remove ${name}` }));
 }
 
 function sourceField(source, at) {
   if (source.name) {
-    const remove = element("button", { type: "button", ariaLabel: `Remove ${source.name}` }, "Remove");
-    remove.addEventListener("click", () => {
-      entered.sources.splice(at, 1);
-      if (!entered.sources.length) entered.sources.push({ text: "" });
-      draw();
-      changed();
-      $("add-files").focus();
-    });
-    const notes = element("span", { className: "quiet" }, source.notes.map((note) => ` Note: ${note}.`).join(""));
-    return element("p", { className: "file" }, element("span", {}, element("b", {}, source.name), notes), remove);
+    const others = state.work.sources.toSpliced(at, 1);
+    return fileLine(source, () => edit({ sources: others.length ? others : [{ text: "" }] }));
   }
-  const box = element("textarea", { id: `source-${at + 1}`, rows: 5, value: source.text });
+  const box = element("textarea", {
+    id: `source-${at + 1}`,
+    rows: 5,
+    value: source.text,
+    placeholder: "Paste it, or drop files here",
+  });
   box.addEventListener("input", () => (source.text = box.value));
   return element("div", {}, element("label", { htmlFor: box.id }, `Source ${at + 1}`), box);
 }
 
 function draw() {
-  $("form").elements.mode.value = entered.mode;
-  for (const part of document.querySelectorAll("[data-mode]")) part.hidden = part.dataset.mode !== entered.mode;
-  for (const box of BOXES) $(box).value = entered[box];
-  $("sources").replaceChildren(...entered.sources.map(sourceField));
-  $("undo").hidden = !kept.get("replaced");
+  const { work, earlier } = state;
+  $("form").elements.mode.value = work.mode;
+  for (const part of document.querySelectorAll("[data-mode]")) part.hidden = part.dataset.mode !== work.mode;
+  for (const box of BOXES) if ($(box).value !== work[box]) $(box).value = work[box];
+  $("asking").open ||= Boolean(work.prompt);
+  $("draft-name").replaceChildren(
+    work.draft ? fileLine(work.draft, () => replace({ ...work, text: "", draft: null, report: null })) : "",
+  );
+  $("files-label").hidden = !work.sources[0].name;
+  $("sources").replaceChildren(...work.sources.map(sourceField));
+  $("undo").hidden = !earlier.length;
 }
 
 $("form").addEventListener("input", ({ target }) => {
-  if (target.name === "mode") {
-    entered.mode = target.value;
-    draw();
-  } else if (target.tagName === "TEXTAREA") {
-    if (BOXES.includes(target.id)) entered[target.id] = target.value;
-    entered.untouched = false;
-  } else return;
+  if (target.name === "mode") return edit({ mode: target.value, isExample: state.work.isExample });
+  if (target.tagName !== "TEXTAREA") return;
+  if (BOXES.includes(target.id)) state.work[target.id] = target.value;
+  state.work.isExample = false;
   changed();
 });
 $("add-source").addEventListener("click", () => {
-  addSource({ text: "" });
-  $(`source-${entered.sources.length}`).focus();
+  edit({ sources: [...state.work.sources, { text: "" }] });
+  $(`source-${state.work.sources.length}`).focus();
 });
-$("undo").addEventListener("click", () => {
-  const earlier = kept.get("replaced");
-  kept.set("replaced", null);
-  replace(earlier);
-  $(entered.mode).focus();
-});
-addEventListener("beforeunload", (event) => isKept || event.preventDefault()); // too large to keep
+$("undo").addEventListener("click", bringBack);
 draw();
