@@ -49,7 +49,7 @@ function rowOf(report, claim, faults) {
 export function judge(report, claim, marked) {
   const faults = marked.map(({ start, end, kind }) => ({ start, end, kind }));
   const label = !faults.length ? "Support" : faults.some(({ kind }) => kind === "conflict") ? "Refute" : "Neutral";
-  correct(claim.correction, { key: claim.key, words: claim.text, label, faults, row: rowOf(report, claim, faults) });
+  correct(claim.correction, { key: claim.key, words: claim.claim, label, faults, row: rowOf(report, claim, faults) });
 }
 
 export const dismiss = (report, claim, mark) =>

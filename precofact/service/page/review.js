@@ -71,6 +71,7 @@ export function showReport(report, isStale) {
   shown = { report, isStale, corrections: state.corrections, work: state.work };
   if (Object.keys(shown).every((name) => shown[name] === before[name]) && $("card").hasChildNodes()) return;
   if (before.work !== state.work) [cursor, lastAction] = [null, null];
+  if (cursor && !report.text.startsWith(slicerOf(before.report.text)(0, cursor))) cursor = null; // its words have moved
   if (before.report?.text !== report.text && lastAction?.text !== report.text) lastAction = null;
   if (before.report?.documents !== report.documents) card = "";
   if (before.report !== report || before.corrections !== state.corrections) claims = reviewedClaims(report);
