@@ -268,6 +268,15 @@ def test_columns_of_prose_are_read_down_and_a_table_under_them_across(count, ali
     assert spread(table) == FLEET_READ
 
 
+@pytest.mark.parametrize(("prose_at", "table_at"), [(40, 330), (310, 40)])
+def test_prose_beside_a_table_is_no_part_of_it(prose_at, table_at):
+    page = Page()
+    page.prose(prose_at, 191, 240, PROSE * 2)
+    page.rows(212, [table_at, table_at + 130, table_at + 200], FLEET, 12)
+    assert page.grid() == FLEET_READ
+    assert Paragraph((PROSE * 2).strip(), "page 1") in page.blocks()
+
+
 def test_only_real_headings():
     page = Page()
     page.put(50, 100, "House rules", size=18)
@@ -435,9 +444,10 @@ def test_without_ocr_the_extra_is_named(monkeypatch):
     with pytest.raises(PrecofactError, match=r"it is scanned.*precofact\[ocr\]"):
         scanned().blocks()
     mixed = scanned()
+    mixed.put(20, 20, "Case 1:21-cv-00417, Document 12, filed on 9 March 2021")  # only a stamp
     mixed.add_page()
     mixed.put(50, 200, "The mill is old.")
-    unread, how, read = mixed.blocks()
+    unread, how, _, read = mixed.blocks()
     assert unread == Note("pages that are pictures were not read: 1")
     assert "precofact[ocr]" in how.text and read.place == "page 2"
 

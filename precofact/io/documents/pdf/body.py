@@ -1,5 +1,6 @@
 """A table's body: which lines make one row, which labels span rows, and how far each is set in."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -110,7 +111,7 @@ class _Rows:
         if not stub:
             return not (self.of_figures and self._names_part(line, last))
         label, following = self.stubs[at - 1], self._stub_after(at)
-        if _is_rest(stub.text) or (label and label.text.endswith(",")):
+        if _is_rest(stub.text) or (label and self._hangs(label, stub, following)):
             return not (following and _is_rest(following.text) and self._is_full(at + 1))
         after = self.steps[at] if at < len(self.steps) else median(self.steps)
         return step < 0.85 * min(after, median(self.steps) * 1.1) and not line.text.endswith(":")
@@ -130,18 +131,34 @@ class _Rows:
         above, stub = self.stubs[at - 1], self.stubs[at]
         if not above:
             return False
-        if not stub or stub.text[0].islower() or above.text[-1] in ",-/&":
+        if not stub or stub.text[0].islower():
             return True
-        room = self.columns.extents[0][1] - above.right
-        is_full = len(above.words) > 2 and room < stub.words[0].right - stub.left
-        following = self._stub_after(at)
-        has_peer = following and stub.left > above.left + 1 and abs(following.left - stub.left) < 1
-        unfinished = above.words[-1].text.islower() and len(above.words[-1].text) <= 3
-        return (
-            above.bold == stub.bold
-            and len(above.words) > 1
-            and (unfinished or (is_full and not has_peer))
-        )
+        has_peer = _is_set_in(stub, above) and _is_level(self._stub_after(at), stub)
+        wraps = _is_unfinished(above) or (self._is_too_long(above, stub) and not has_peer)
+        return wraps and above.bold == stub.bold
+
+    def _hangs(self, label: Phrase, rest: Phrase, following: Phrase | None) -> bool:
+        """Whether a label goes on under the line that has its figures."""
+        opens_group = following and following.left > rest.left - 1
+        is_hung = _is_set_in(rest, label) and not opens_group and self._is_too_long(label, rest)
+        return label.bold == rest.bold and (_is_unfinished(label) or is_hung)
+
+    def _is_too_long(self, label: Phrase, rest: Phrase) -> bool:
+        """The next word would not have fitted."""
+        room = self.columns.extents[0][1] - label.right
+        return len(label.words) > 2 and room < rest.words[0].right - rest.left
+
+
+def _is_set_in(phrase: Phrase, other: Phrase) -> bool:
+    return phrase.left > other.left + 1
+
+
+def _is_level(phrase: Phrase | None, other: Phrase) -> bool:
+    return phrase is not None and abs(phrase.left - other.left) < 1
+
+
+def _is_unfinished(label: Phrase) -> bool:
+    return bool(re.search(r"\w[,/-]$| &$| [a-z]{2}$", label.text))
 
 
 def _is_rest(text: str) -> bool:

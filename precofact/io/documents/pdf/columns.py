@@ -87,7 +87,7 @@ def _borders(lines: Sequence[Line], rows: Sequence[Line], rules: Rules) -> list[
     xs, widths = (edges[:-1] + edges[1:]) / 2, np.diff(edges)
     cuts = _count_over(spans, xs)
     needed = max(2, len(rows) / 3) if len(borders) > 1 else 1
-    while len(xs):
+    for _ in xs:
         walls = np.array(sorted(borders))
         gaps = gaps[walls.searchsorted(gaps[:, 0] - 1.5) == walls.searchsorted(gaps[:, 1] + 1.5)]
         gain = _count_over(gaps, xs) - 1.5 * cuts

@@ -16,7 +16,8 @@ _TEXTS = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FO
 
 def read_annotations(page: Any) -> tuple[list[tuple[str, Box]], list[Box]]:
     """Each text with its box, and the boxes that are struck out."""
-    texts, struck = [], []
+    texts: list[tuple[str, Box]] = []
+    struck: list[Box] = []
     for annotation in _annotations(page):
         kind = raw.FPDFAnnot_GetSubtype(annotation)
         raw.FPDFAnnot_GetRect(annotation, rect := raw.FS_RECTF())

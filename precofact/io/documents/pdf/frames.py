@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -59,8 +60,8 @@ def _frames(rules: Rules) -> Iterator[Rules]:
     _, group = connected_components(graph, directed=False)
     for number in np.intersect1d(group[:count], group[count:]):
         yield Rules(
-            [rules.level[at] for at in np.flatnonzero(group[:count] == number)],
-            [rules.upright[at] for at in np.flatnonzero(group[count:] == number)],
+            list(compress(rules.level, group[:count] == number)),
+            list(compress(rules.upright, group[count:] == number)),
         )
 
 

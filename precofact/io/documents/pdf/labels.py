@@ -66,6 +66,8 @@ def _under_labels(phrase: Phrase, span: Span, above: Line, columns: Columns) -> 
     ends_label = not is_ruled_off and any(
         _are_aligned(phrase, p.left, p.right) for p in above.phrases
     )
+    if ends_label and len(above.phrases) > 1 and span[1] - span[0] > 0:
+        return columns.under(phrase)
     if ends_label or not span[0] or columns.walled(phrase):
         return span
     return _centred(phrase, span, (1, columns.count - 1), columns)
@@ -127,7 +129,8 @@ def _drawn_span(phrase: Phrase, line: Line, floor: float, columns: Columns) -> S
     others = [other for other in line.phrases if other is not phrase]
     span = columns.walled(phrase)
     if span and not any(span[0] <= columns.at(other.centre) <= span[1] for other in others):
-        return span
+        is_inside = span[0] == span[1] or _heads(phrase, span, columns)
+        return span if is_inside else None
     for rule in columns.rules.between(phrase.middle, floor + phrase.size / 2, phrase.centre):
         span = columns.between(rule.start, rule.end)
         if (

@@ -48,9 +48,10 @@ def _columns(bands: Sequence[_Band]) -> tuple[int, int, float] | None:
     gutters = []
     for edge in clusters(phrases, lambda phrase: phrase.left, 2):
         x = edge[0].left - 2
-        for start, end in _clear_runs(bands, x) if len(edge) >= 3 else ():
+        for run in _clear_runs(bands, x) if len(edge) >= 3 else ():
+            start, end = _trimmed(bands, *run)
             if _parts_prose([band for band in bands[start:end] if isinstance(band, Line)], x):
-                gutters.append((*_trimmed(bands, start, end), x))
+                gutters.append((start, end, x))
     return max(gutters, key=lambda gutter: gutter[1] - gutter[0], default=None)
 
 
@@ -74,18 +75,19 @@ def _parts_prose(lines: Sequence[Line], x: float) -> bool:
     on_right = sum(
         _flows(side[0]) and side[0].left - x < 3 * side[0].size for side in rights if side
     )
-    if min(on_left, on_right) >= 1 and on_left + on_right >= max(3, len(lines) / 8):
-        labelled = sum(line.is_data for line in lines)
-        return labelled < on_left + on_right
-    level = sum(
-        abs(left[0].base - right[0].base) < 0.5
-        for left, right in zip(lefts, rights, strict=True)
-        if left and right
+    fewer, more = sorted([on_left, on_right])
+    if fewer and fewer + more >= max(3, len(lines) / 8):
+        return fewer >= 3 or sum(line.is_data for line in lines) < fewer + more
+    prose, other = (lefts, rights) if on_left > on_right else (rights, lefts)
+    if more < max(4, 0.4 * sum(map(bool, prose))) or sum(map(bool, other)) < 3:
+        return False
+    # A cell starts with its row, while prose beside a table is in mid-sentence there.
+    rows = sum(
+        abs(own[0].base - beside[0].base) < 0.5 and not (_flows(own[0]) and Line(beside).is_data)
+        for own, beside in zip(prose, other, strict=True)
+        if own and beside
     )
-    fewer = min(sum(map(bool, lefts)), sum(map(bool, rights)))
-    prose = lefts if on_left > on_right else rights
-    is_prose = max(on_left, on_right) >= max(4, 0.4 * sum(map(bool, prose)))
-    return is_prose and fewer >= 3 and level < 0.4 * fewer
+    return rows < 0.4 * min(sum(map(bool, prose)), sum(map(bool, other)))
 
 
 def _trimmed(bands: Sequence[_Band], start: int, end: int) -> tuple[int, int]:
@@ -94,6 +96,8 @@ def _trimmed(bands: Sequence[_Band], start: int, end: int) -> tuple[int, int]:
         (at, band) for at, band in enumerate(bands[start:end], start) if isinstance(band, Line)
     ]
     flowing = [at for at, line in lines if any(map(_flows, line.phrases))]
+    if not flowing:
+        return start, start
     breaks = [at for (_, a), (at, b) in pairwise(lines) if b.base - a.base > 2.6 * b.size]
     return (
         max((at for at in breaks if at <= flowing[0]), default=start),

@@ -75,7 +75,7 @@ def _goes_on(last: Word, word: Word, walls: Sequence[Rule], is_space: bool) -> b
         return False
     if _CURRENCY.fullmatch(last.text):  # accounts set it at the far side of its column
         return gap < 0.75 or (
-            gap < 10 and not any(map(str.isalpha, word.text)) and not _CURRENCY.fullmatch(word.text)
+            gap < 20 and not any(map(str.isalpha, word.text)) and not _CURRENCY.fullmatch(word.text)
         )
     if _BULLET.fullmatch(last.text) and word.text[0].isalpha():
         return gap < 4

@@ -11,15 +11,19 @@ _MARGIN = 0.12  # of the page's height
 _PAGE_NUMBER = re.compile(r"(?i)\W*(?:page )?\d{1,3}(?: (?:of|/) \d+)?\W*")
 
 
+def is_in_margin(y: float, top: float, bottom: float) -> bool:
+    return min(y - top, bottom - y) <= _MARGIN * (bottom - top)
+
+
 def in_margins(lines: Sequence[Line], top: float, bottom: float) -> list[Line]:
     """Those near the page's edge, or last on it and far below the rest, that are in no table."""
-    margin, found = _MARGIN * (bottom - top), []
+    found = []
     for at, line in enumerate(lines):
         beside = [*lines[max(0, at - 1) : at], *lines[at + 1 : at + 2]]
         near = [other for other in beside if abs(other.base - line.base) < 2.5 * line.size]
         in_table = any(_are_rows(line, other) for other in near)
         is_last = at == len(lines) - 1 and at > 0 and not near and not line.text.endswith(".")
-        if not in_table and (is_last or not top + margin < line.base < bottom - margin):
+        if not in_table and (is_last or is_in_margin(line.base, top, bottom)):
             found.append(line)
     return found
 

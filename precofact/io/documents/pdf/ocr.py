@@ -12,7 +12,7 @@ import numpy as np
 
 from precofact.io.documents.pdf.shapes import Rules, Sheet, Word
 
-_PIXELS = 2_000  # along a page's longer side
+_PIXELS = 1_600  # along a page's longer side
 _SURE = 0.9
 _FAINT = 64  # of 255; a page with less contrast is blank
 _Found = tuple[str, np.ndarray]  # a line's text and its corners, clockwise from the top left

@@ -29,7 +29,7 @@ class Mender:
     def __call__(self, lines: Sequence[str]) -> str:
         parts = [lines[0]]
         for before, line in pairwise(lines):
-            broken = re.search(r"(\w+)[-–/]$", before[-40:])
+            broken = re.search(r"(\w+)(?:[-–/]|://)$", before[-40:])
             if not (broken and (rest := re.match(r"\w+", line))):
                 parts.append(" ")
             elif before[-1] == "-" and self._is_one_word(broken[1], rest[0]):
@@ -102,11 +102,15 @@ def paragraphs(lines: Sequence[Line]) -> Iterator[list[Line]]:
 
 def _goes_on(group: Sequence[Line], line: Line, left: float, right: float, leading: float) -> bool:
     before, first = group[-1], line.phrases[0].words[0]
-    step = (line.base - before.base) / line.size
+    step = (line.base - before.base) / max(line.size, before.size)
     ended = bool(ENDED.search(before.text))
-    if max(line.size, before.size) > _LARGER * min(line.size, before.size) or first.text[0] in "☐☒":
-        return not ended and first.text.islower() and step < 1.3 * leading
     is_full = before.right + (first.right - first.left) + line.size > right
+    # A line may be mostly small capitals, and still be in its paragraph's type.
+    smaller, larger = sorted(
+        max(w.size for p in x.phrases for w in p.words) for x in (before, line)
+    )
+    if larger > _LARGER * smaller or first.text[0] in "☐☒":
+        return not ended and first.text.islower() and step < 1.3 * leading
     if MARKER.fullmatch(first.text) and len(line.text) > len(first.text):
         mid_sentence = is_full and not ended and before.text[-1] != ";" and first.text[-1] in ".)–-"
         return mid_sentence and step < 1.15 * leading and not MARKER.match(group[0].text)

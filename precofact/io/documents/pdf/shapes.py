@@ -82,7 +82,7 @@ class Phrase:
     def __init__(self, words: Sequence[Word]) -> None:
         self.words = words
         self.text = " ".join(word.text for word in words)
-        self.left, self.right = words[0].left, words[-1].right
+        self.left, self.right = min(w.left for w in words), max(w.right for w in words)
         self.centre = (self.left + self.right) / 2
         longest = max(words, key=lambda word: len(word.text))
         self.base, self.size, self.middle = longest.base, longest.size, longest.middle

@@ -10,6 +10,7 @@ from precofact.io.documents.pdf.characters import read_words, turn
 from precofact.io.documents.pdf.drawing import Box, Drawing, Ink, Segment, read_drawing
 from precofact.io.documents.pdf.forms import read_annotations
 from precofact.io.documents.pdf.lines import lines_of, phrases_of
+from precofact.io.documents.pdf.margins import is_in_margin
 from precofact.io.documents.pdf.marks import with_marks
 from precofact.io.documents.pdf.shapes import Page, Rule, Rules, Sheet, Word, joined
 from precofact.io.documents.source import TICKED, UNTICKED
@@ -41,7 +42,6 @@ def read_page(page: Any, number: int) -> Page:
         for angle, found in (unpainted if by_ocr else words).items()
         if (shown := [word for word in found if shows(word, angle)])
     }
-    is_scan = _length(words) < _SCAN_CHARACTERS and (is_picture if words else pictured > 0)
     main, *others = sorted(words, key=lambda angle: -len(words[angle])) or [page.get_rotation()]
     found = words.get(main, [])
     if drawing.squares:
@@ -52,6 +52,9 @@ def read_page(page: Any, number: int) -> Page:
     for angle in others:
         sheets.append(sheet := _sheet(words[angle], drawing, page, angle))
         sheets[0].turned += _labels(sheet, angle, main) if angle % 90 == 0 else []
+    has_body = not all(is_in_margin(w.base, sheets[0].top, sheets[0].bottom) for w in found)
+    has_text = has_body and _length(words) >= _SCAN_CHARACTERS
+    is_scan = not has_text and (is_picture if words else pictured > 0)
     return Page(number, sheets, is_scan and not by_ocr, by_ocr)
 
 
