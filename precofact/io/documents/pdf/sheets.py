@@ -23,8 +23,9 @@ _TYPED_RULE = re.compile(r"[-_=─—]{5,}")
 
 def read_page(page: Any, number: int) -> Page:
     drawing, images = read_drawing(page)
-    pictured = sum((right - left) * (top - bottom) for left, bottom, right, top in drawing.pictures)
-    is_picture = pictured > page.get_width() * page.get_height() / 2
+    area = sum((right - left) * (top - bottom) for left, bottom, right, top in drawing.pictures)
+    pictured = area / max(1, page.get_width() * page.get_height())
+    is_picture = pictured > 0.5
     words, unpainted = read_words(page)
     # A scanner lays what it recognised over its picture, unpainted.
     by_ocr = is_picture and _length(words) < min(_SCAN_CHARACTERS, _length(unpainted))
@@ -52,9 +53,10 @@ def read_page(page: Any, number: int) -> Page:
     for angle in others:
         sheets.append(sheet := _sheet(words[angle], drawing, page, angle))
         sheets[0].turned += _labels(sheet, angle, main) if angle % 90 == 0 else []
-    has_body = not all(is_in_margin(w.base, sheets[0].top, sheets[0].bottom) for w in found)
-    has_text = has_body and _length(words) >= _SCAN_CHARACTERS
-    is_scan = not has_text and (is_picture if words else pictured > 0)
+    # A scan may carry a long stamp in its margin; a chart under a running header is smaller.
+    in_margins = (is_in_margin(w.base, s.top, s.bottom) for s in sheets for w in s.words)
+    is_bare = _length(words) < _SCAN_CHARACTERS or (pictured > 0.9 and all(in_margins))
+    is_scan = is_bare and (is_picture if words else pictured > 0)
     return Page(number, sheets, is_scan and not by_ocr, by_ocr)
 
 
