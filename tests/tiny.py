@@ -12,6 +12,8 @@ import transformers as hf
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
 from precofact.io import storage
+from precofact.models.marker.heads import Heads, save_heads
+from precofact.schema.cases import ROLES
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"
@@ -100,7 +102,17 @@ def build_models(folder):
     for name, model in built.items():
         model.save_pretrained(folder / name)
         shared.save_pretrained(folder / name)
-    return {name: str(folder / name) for name in built}
+    for role in ("asserts", "no_answer"):  # heads that take every sentence to have that role
+        (folder / role).mkdir()
+        heads = Heads(SIZES["hidden_size"])
+        heads.role.bias.data[ROLES.index(role)] = 9
+        save_heads(heads.state_dict(), str(folder / role))
+    return {name: str(folder / name) for name in (*built, "asserts", "no_answer")}
+
+
+def marker_of(tiny, role="asserts"):
+    """As an override: the tiny recipe itself has no marker."""
+    return f"marker={{model: {tiny['nli']}, heads: {tiny[role]}, meaning: null}}"
 
 
 def recipe_content(tiny):
@@ -108,6 +120,7 @@ def recipe_content(tiny):
         "questions": {"generator": "cloze"},
         "reader": {"model": tiny["reader"], "always_answer": True},
         "judge": {"model": tiny["nli"]},
+        "marker": None,
         "members": {
             "text": {"model": tiny["nli"], "max_tokens": 128},
             "both": {"model": tiny["nli"], "max_tokens": 192, "layout": "both"},

@@ -1,4 +1,4 @@
-"""Rebuilds a calibrated adapter, or the score of texts. The same command again resumes."""
+"""Rebuilds a calibrated adapter, or the marker. The same command again resumes."""
 
 import argparse
 import shutil
@@ -15,13 +15,12 @@ from precofact.models.encoders.adapters import ADAPTER_FILE
 from precofact.models.formulas import Ensemble
 from precofact.models.members import load_member
 from precofact.pipeline.bundle import CALIBRATION_FILE, open_bundle, write_bundle
-from precofact.pipeline.score import WEIGHTS_FILE
 from precofact.schema.cases import Case
-from precofact.schema.checked import CheckedText
 from precofact.schema.labels import LABELS
 from precofact.schema.records import Record
-from weights import mixture, text_score
+from weights import mixture
 from weights.cascade import fit_cascade
+from weights.marker import build_marker
 
 TARGET_ERROR = {"default": 0.15, "accurate": 0.1}  # at 0.1, the default clears under a quarter
 
@@ -82,23 +81,15 @@ def fit_default_cascade(work: Path) -> None:
     storage.write_json(path, ensemble.model_dump(exclude={"formula"}))
 
 
-def fit_text_score(work: Path) -> None:
-    texts, checked = work / "texts.jsonl", work / "checked.jsonl"
-    write_rows(text_score.text_rows(), str(texts))
-    precofact("check", texts, "-o", checked, "--set", "questions.generator=none")
-    rows = map(CheckedText.model_validate_json, checked.read_bytes().splitlines())
-    storage.write_json(storage.locate(WEIGHTS_FILE)[1], text_score.fit(rows))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m weights", description=__doc__)
-    parser.add_argument("model", choices=["default", "accurate", "fast", "text-score"])
+    parser.add_argument("model", choices=["default", "accurate", "fast", "marker"])
     parser.add_argument("--work", type=Path, default=Path("runs/weights"))
     arguments = parser.parse_args()
-    if arguments.model == "text-score":
-        fit_text_score(arguments.work / arguments.model)
-        return
     shipped = Path(storage.locate(storage.SHIPPED + arguments.model)[1])
+    if arguments.model == "marker":
+        build_marker(arguments.work / "marker", shipped)
+        return
     if arguments.model == "fast":
         distill(arguments.work / "fast", shipped)
         fit_default_cascade(arguments.work / "fast")

@@ -106,8 +106,7 @@ def index_for(
     if not sources:
         read_manifest(folder := storage.absolute(str(folder)))
         return folder
-    encoders = (getattr(member, "meaning", None) for member in bundle.members.values())
-    encoder = next(filter(None, encoders), None)
+    encoder = bundle.sentence_encoder
     name = storage.fingerprint(sorted(map(storage.place, sources)), encoder)
     folder = str(storage.cache_folder("indexes") / name)
     if beside:

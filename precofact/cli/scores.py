@@ -9,6 +9,7 @@ if TYPE_CHECKING:  # scikit-learn takes a second to import
     from precofact.training.ensemble.head import Calibration
     from precofact.training.evaluation.text_scores import TextScores
     from precofact.training.evaluation.verdict_scores import Scores
+    from precofact.training.text_calibration import TextCalibration
 
 
 def show_systems(systems: Mapping[str, "Scores"]) -> None:
@@ -62,6 +63,16 @@ def show_calibration(found: "Calibration", target_error: float) -> None:
             f"No confidence keeps the error to {target_error:.0%} on these rows, so every verdict "
             "will need review. Add rows, or raise --target-error."
         )
+
+
+def show_text_calibration(found: "TextCalibration") -> None:
+    show_table(
+        ["Texts", "Accuracy", "Calibration error", "Sure enough", "Error among those"],
+        (
+            [name, *map(figure, scores.values())]
+            for name, scores in (("before", found.before), ("after, out of sample", found.after))
+        ),
+    )
 
 
 def show_details(name: str, scores: "Scores") -> None:

@@ -1,5 +1,7 @@
 """A bundle's model card."""
 
+from typing import Any
+
 import yaml
 
 from precofact.io import recipes
@@ -25,10 +27,12 @@ _LIMITS = """\
 
 
 def model_card(bundle: Bundle, started_from: spec.Recipe) -> str:
-    parts = {"reader": started_from.reader} | {
+    parts: dict[str, Any] = {"reader": started_from.reader} | {
         name: started_from.members.get(name, member)
         for name, member in bundle.recipe.members.items()
     }
+    if "marker" in bundle.validation and started_from.marker:
+        parts["marker"] = started_from.marker
     on_hub = {
         p.model for p in parts.values() if p.kind != "prompted" and not recipes.is_stored(p.model)
     }

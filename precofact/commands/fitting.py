@@ -116,6 +116,19 @@ class Trainer:
         model = self._fit(name, fakenet, settings, splits, Step(fakenet.encoder))
         return settings.model_copy(update={"weights": model})
 
+    def fit_marker(self, settings: spec.Marker, splits: Splits) -> spec.Marker:
+        from precofact.models.encoders.adapters import ADAPTER_FILE
+        from precofact.training.tasks.marker import MarkerTask
+
+        task = MarkerTask(settings)
+        step = Step(lambda: task.encode, uses_model=bool(settings.meaning))
+        model = self._fit("marker", task, settings, splits, step)
+        if self.histories["marker"].best_step == 0:
+            return settings
+        is_adapter = storage.exists(f"{model}/{ADAPTER_FILE}")
+        trained = {"adapter": model} if is_adapter else {"model": model, "adapter": None}
+        return settings.model_copy(update=trained | {"heads": model})
+
     def _class_weights(self, settings: spec.Trainable, shards: list[Shard]) -> dict[Label, float]:
         from precofact.training.tasks.common import class_weights
 

@@ -16,7 +16,7 @@ from precofact.version import __version__
 
 T = TypeVar("T")
 Transform = Callable[[list[Any]], list[Any]]  # rows go into the first, and come out of the last
-_MODEL_KEYS = ("model", "weights", "adapter", "meaning", "simcse", "mpnet")
+_MODEL_KEYS = ("model", "weights", "adapter", "meaning", "simcse", "mpnet", "heads")
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from precofact.schema.errors import PrecofactError
 from precofact.schema.records import SOFT_LABEL, Record, Row, parse_record
 from precofact.training.ensemble.calibration import assign_folds
 
-Records = Spool[Record]
+Records = Spool[Any]  # of records, or of marked texts
 _VALIDATION_SHARE, _MOST_VALIDATION_ROWS = 0.2, 2000
 
 
@@ -28,12 +28,12 @@ def training_row(record: Record) -> Row:
     return fields | {"label": record.gold}
 
 
-def described(records: Iterable[Record]) -> dict[str, Any]:
+def described(records: Iterable[Any]) -> dict[str, Any]:
     each = [fingerprint(record.to_row()) for record in records]
     return {"rows": len(each), "fingerprint": fingerprint(*each)}
 
 
-def _hashes(records: Iterable[Record]) -> np.ndarray:
+def _hashes(records: Iterable[Any]) -> np.ndarray:
     """Of each record's claim, its evidence, and both: three rows."""
     keys = ((r.claim, r.documents, (r.claim, r.documents)) for r in records)
     return np.fromiter((tuple(map(hash, found)) for found in keys), np.dtype((np.int64, 3))).T
@@ -45,7 +45,7 @@ def _numbered(keys: np.ndarray) -> np.ndarray:
     return firsts.argsort().argsort()[numbers]
 
 
-def linked_groups(records: Iterable[Record], parts: int) -> np.ndarray:
+def linked_groups(records: Iterable[Any], parts: int) -> np.ndarray:
     """A number for each record, shared by those with a claim or their evidence in common.
 
     If that leaves no way to cut them into so many `parts`, as when all cite one manual, only
@@ -94,13 +94,14 @@ class Data:
     @classmethod
     def of(
         cls,
-        records: Callable[[str], Iterable[Record]],
+        records: Callable[[str], Iterable[Any]],
         train: str,
         validation: str | None,
         seed: int,
+        parse: Callable[[Row], Any] = parse_record,
     ) -> "Data":
         def read(source: str) -> Records:
-            found = Spool.of(map(Record.to_row, records(source)), parse_record)
+            found = Spool.of((record.to_row() for record in records(source)), parse)
             if not found:
                 raise PrecofactError(f"{source} has no valid rows")
             return found

@@ -78,7 +78,10 @@ def build_recipe(content: Mapping[str, Any], changes: Mapping[str, Any], source:
             and section.get("adapter")
             and ".".join([*parents, "adapter"]) not in changes
         ):
-            section |= {"adapter": None, "glosses": False}  # they belong to the model replaced
+            # They belong to the model replaced.
+            section |= {"adapter": None} | (
+                {"heads": None} if parents == ["marker"] else {"glosses": False}
+            )
         section[last] = copy.deepcopy(value)
         if isinstance(merged.get("fast"), dict):  # what the user sets holds with `--fast` too
             fast = merged["fast"].items()
@@ -119,6 +122,8 @@ def to_mapping(recipe: Recipe) -> dict[str, Any]:
     content = recipe.model_dump(mode="json")
     parts: list[tuple[Any, Any]] = [(content["reader"], recipe.reader)]
     parts += [(content["members"][name], member) for name, member in recipe.members.items()]
+    if recipe.marker and "marker" in content:
+        parts += [(content["marker"], recipe.marker)]
     for section, part in parts:
         if "training" in section:
             section["training"] = _explicit(part.training)
@@ -144,6 +149,10 @@ def with_models(recipe: Recipe, rename: Callable[[str, str], str]) -> Recipe:
             places += [(f"members/{name}-adapter", member, "adapter")]
         places += [(f"members/{name}-meaning", member, "meaning")]
     places += [("judge-adapter", content["judge"], "adapter")]
+    if recipe.marker:
+        marker = content.setdefault("marker", recipe.marker.model_dump(exclude={"training"}))
+        places += [("marker", marker, "model")]
+        places += [(f"marker-{key}", marker, key) for key in ("heads", "adapter", "meaning")]
     for role, section, key in places:
         if section.get("kind") != "prompted" and section.get(key):
             section[key] = rename(role, section[key])

@@ -3,16 +3,19 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Literal
 
 from markdown_it import MarkdownIt
-
-from precofact.language.statements import split_statements
 
 # Prose that is indented, or has a rule under it, is still prose. Tags are text.
 _MARKDOWN = MarkdownIt("js-default").disable(["code", "lheading", "reference"])
 _LINE = re.compile(r"(?:[^\r\n]+|(?=[\r\n]))(?:\r\n?|\n)?")
 _MARKERS = re.compile(r"[\s>]*(?P<bullet>(?:(?:[-*+•·▪◦–]|\d{1,3}[.)]) +)*)(?:\[[ xX]\] +)?")
+# Only where a reasoning model puts it, and closed: any other would be a place to hide a fact.
+_THINKING = re.compile(r"\s*(<(think|thinking)>.*?</\2>)", re.DOTALL)
+_HEADING_MARKS = re.compile(r"[^#\n]*#+[ \t]*")
+_CODE_CHARACTERS = 240
 _WRAPPED = 50  # characters in a line that may have been broken only to fit
 _ENDS_LINE = re.compile(r"[.!?:\]][\"'”’)*_]*\s*$")
 _KINDS: dict[str, Literal["heading", "code", "table"]] = {
@@ -24,11 +27,11 @@ _KINDS: dict[str, Literal["heading", "code", "table"]] = {
 
 @dataclass(frozen=True)
 class Block:
-    kind: Literal["prose", "item", "heading", "code", "row"]
+    kind: Literal["prose", "item", "heading", "code", "row", "thinking"]
     start: int
     end: int
-    text: str  # as long as its span, with wrapped lines joined; a row's has its headers instead
-    indent: int = 0
+    text: str  # at its span's offsets, with wrapped lines joined; a row's has its headers instead
+    depth: int = 0  # an item's indent, or a heading's level
 
 
 def plain(markdown: str) -> str:
@@ -39,6 +42,9 @@ def plain(markdown: str) -> str:
 
 
 def split_blocks(text: str) -> Iterator[Block]:
+    if thinking := _THINKING.match(text):
+        yield Block("thinking", *thinking.span(1), "")
+        text = " " * (thinking.end() - 1) + "\n" + text[thinking.end() :]
     lines = [line.span() for line in _LINE.finditer(text)]
     done = 0
     for token in _MARKDOWN.parse(text):
@@ -49,16 +55,37 @@ def split_blocks(text: str) -> Iterator[Block]:
         kind, start, end = _KINDS[token.type], lines[first][0], lines[after - 1][1]
         end = start + len(text[start:end].rstrip())
         if kind == "table":
-            yield from _rows(text, start, end)
+            yield from _rows(text, lines[first:after])
+        elif kind == "code":
+            yield from _code(text, lines[first + 1 : first + 1 + len(_LINE.findall(token.content))])
         else:
-            yield Block(kind, start, end, text[start:end])
+            marks = _HEADING_MARKS.match(text, start)
+            start = min(end, marks.end() if marks else start)
+            yield Block(kind, start, end, text[start:end].rstrip("# "), int(token.tag[1]))
         done = after
     yield from _paragraphs(text, lines[done:])
 
 
-def _rows(text: str, start: int, end: int) -> Iterator[Block]:
-    for row in split_statements(text[start:end]):
-        yield Block("row" if row.text else "heading", start + row.start, start + row.end, row.text)
+def _rows(text: str, lines: list[tuple[int, int]]) -> Iterator[Block]:
+    def cells(line: str) -> list[str]:
+        return [cell.strip() for cell in re.split(r"(?<!\\)\|", line.strip().strip("|"))]
+
+    names = cells(text[slice(*lines[0])])
+    for start, end in lines[2:] or lines[:1]:
+        row = text[start:end].rstrip()
+        named = zip_longest(names * bool(lines[2:]), cells(row), fillvalue="")
+        said = "; ".join(f"{name}: {cell}" if name else cell for name, cell in named if cell)
+        yield Block("row", start, start + len(row), said)
+
+
+def _code(text: str, lines: list[tuple[int, int]]) -> Iterator[Block]:
+    """Whole lines, about a sentence's worth at a time."""
+    first = 0
+    for at, (_, end) in enumerate(lines):
+        start = lines[first][0]
+        if at + 1 == len(lines) or lines[at + 1][1] - start > _CODE_CHARACTERS:
+            yield Block("code", start, end, text[start:end])
+            first = at + 1
 
 
 def _paragraphs(text: str, lines: list[tuple[int, int]]) -> Iterator[Block]:
@@ -74,7 +101,7 @@ def _paragraphs(text: str, lines: list[tuple[int, int]]) -> Iterator[Block]:
         )
         if block and words and wrapped and not markers["bullet"]:
             joined = block.text + " " * (start - block.end) + words
-            block = Block(block.kind, block.start, end, joined, block.indent)
+            block = Block(block.kind, block.start, end, joined, block.depth)
         else:
             yield from [block] if block else []
             kind: Literal["item", "prose"] = "item" if markers["bullet"] else "prose"

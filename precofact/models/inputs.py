@@ -47,7 +47,9 @@ def read_evidence(
     budget = min(room, settings.selected_tokens or room)
     if settings.policy == "context":
         meaning = sentence_encoder(settings.meaning) if settings.meaning else None
-        excerpt = select_in_context(evidence, case.claim, budget, tokenizer.count, meaning)
+        excerpt = case.excerpt or select_in_context(
+            evidence, case.claim, budget, tokenizer.count, meaning
+        )
         glossed = [with_glosses(case.claim, excerpt.text)] if settings.glosses else []
         for text in (*glossed, excerpt.text):
             if tokenizer.count(text) <= room and len(text) <= (characters or len(text)):

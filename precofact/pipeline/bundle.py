@@ -15,11 +15,12 @@ from pydantic import BaseModel, ValidationError
 from precofact.io import recipes, storage
 from precofact.io.progress import log
 from precofact.models.formulas import Ensemble, Formula
+from precofact.pipeline.score import TextScore
 from precofact.schema import spec
 from precofact.schema.errors import PrecofactError, describe
 from precofact.version import __version__
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # What format 1 did before these keys existed, so that its bundles keep their verdicts.
 _AS_FORMAT_1 = {"judge.by_source": False, "review_on": []}
 CALIBRATION_FILE = "ensemble.json"  # beside a shipped adapter
@@ -41,6 +42,7 @@ class _Manifest(BaseModel):
     data: dict[str, Any]
     validation: dict[str, Any]
     files: dict[str, _File]
+    text_score: TextScore = TextScore()
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Bundle:
     ensemble: Ensemble
     data: dict[str, Any] = field(default_factory=dict)  # fingerprints, by split
     validation: dict[str, Any] = field(default_factory=dict)  # scores, by part
+    text_score: TextScore = field(default_factory=TextScore)
 
     @property
     def members(self) -> dict[str, spec.Member]:
@@ -58,6 +61,16 @@ class Bundle:
     @property
     def needs_answers(self) -> bool:
         return any(member.needs_answers for member in self.members.values())
+
+    @property
+    def sentence_encoder(self) -> str | None:
+        return next(
+            filter(None, (getattr(m, "meaning", None) for m in self.members.values())), None
+        )
+
+    @property
+    def members_check_texts(self) -> bool:
+        return not self.recipe.marker or self.text_score.members is not None
 
     @classmethod
     def untuned(cls, recipe: spec.Recipe) -> "Bundle":
@@ -75,7 +88,12 @@ class Bundle:
         adapter = getattr(recipe.members[usable[0]], "adapter", None)
         if len(usable) == 1 and adapter and storage.exists(f"{adapter}/{CALIBRATION_FILE}"):
             calibration = storage.read_json(f"{adapter}/{CALIBRATION_FILE}")
-            return cls(recipe, Ensemble.model_validate(calibration | {"formula": formula}))
+            ensemble = Ensemble.model_validate(calibration | {"formula": formula})
+            # The shipped marker grew out of the default's member, and has no need of it.
+            alone = adapter == f"{storage.SHIPPED}default" and recipe.marker
+            return cls(
+                recipe, ensemble, text_score=TextScore(members=None) if alone else TextScore()
+            )
         return cls(recipe, Ensemble(formula=formula))
 
 
@@ -138,7 +156,9 @@ def _read(folder: str, overrides: Sequence[str]) -> Bundle:
         overrides
     )
     recipe = recipes.build_recipe(recipes.to_mapping(recipe), changes, folder)
-    return Bundle(recipe, manifest.ensemble, manifest.data, manifest.validation)
+    return Bundle(
+        recipe, manifest.ensemble, manifest.data, manifest.validation, manifest.text_score
+    )
 
 
 def check_replaceable(folder: str) -> None:
@@ -198,6 +218,7 @@ def _assemble(bundle: Bundle, draft: Path, card: str, models: str) -> None:
         libraries=_versions(),
         data=bundle.data,
         validation=bundle.validation,
+        text_score=bundle.text_score,
         files={
             name: _File(size=size, sha256=_sha256(draft / name))
             for name, size in storage.list_files(str(draft)).items()

@@ -1,69 +1,119 @@
-"""Marks the words of a failing claim that fail, each with the sentence that decides it."""
+"""The words of a failing sentence that fail, and the statement that decides a sentence."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Sequence
+from typing import Literal
 
+from precofact.language.claims import places_in
+from precofact.language.figures import figure_in
 from precofact.language.terms import terms
-from precofact.language.values.comparing import compare_values, find_telling_values
+from precofact.language.values.comparing import Value, compare_values, find_telling_values, is_time
+from precofact.language.values.restating import restated
 from precofact.retrieval.evidence import evidence_of
-from precofact.schema.cases import Origin
+from precofact.schema.cases import Case
 from precofact.schema.checked import Fault
-from precofact.schema.labels import Label
-from precofact.schema.verdicts import Span, Verdict
+from precofact.schema.verdicts import Span
+
+Stretch = tuple[int, int]  # of a claim
+_OF_THE_WORST = 0.55  # a word fails if its chance is this share of the likeliest's
+_JOINED_ACROSS = 2  # fine words between two that fail
+_LEAD_WEIGHT = 1.5  # of how well the search ranked a statement, beside the words that it shares
 
 
-def find_faults(
-    text: str, origin: Origin, verdict: Verdict, documents: tuple[str, ...]
-) -> list[Fault]:
-    odds = verdict.probabilities
-    closest = _closest(verdict.claim, documents, verdict.passages)
-    if not odds or odds[Label.REFUTE] <= odds[Label.NEUTRAL]:
-        return [Fault(start=origin.start, end=origin.end, kind="baseless", passage=closest)]
-    words = text[origin.start : origin.end]
-    differing = (
-        list(_differing_values(words, closest))
-        or list(_differing_answers(words, verdict, documents))
-        or [(0, len(words), closest)]
+def failing_words(case: Case) -> list[Stretch]:
+    """Some word always fails in a sentence that does. A value fails whole."""
+    words = [
+        word for word in (case.marks.words if case.marks else ()) if case.claim[word[0]].isalnum()
+    ]
+    if not words:
+        return [(0, len(case.claim))]
+    least = _OF_THE_WORST * max(chance for *_, chance in words)
+    runs: list[list[int]] = []
+    for at, (*_, chance) in enumerate(words):
+        if chance >= least:
+            runs += [[at]] if not runs or at - runs[-1][-1] > _JOINED_ACROSS + 1 else []
+            runs[-1].append(at)
+    values, found = find_telling_values(case.claim), []
+    for run in runs:
+        start, end = words[run[0]][0], words[run[-1]][1]
+        for value in _touching(values, [(start, end)]):
+            start, end = min(start, value.start), max(end, value.end)
+        found.append((start, end))
+    return found
+
+
+def deciding_statement(case: Case, read: Sequence[Span], failing: Sequence[Stretch]) -> Span | None:
+    """Of those read, the one most about the claim. It never merely repeats the words that fail."""
+    claim, values = case.claim, find_telling_values(case.claim)
+    doubted, wrong = (
+        _touching(values, failing),
+        {t for s in failing for t in terms(claim[slice(*s)])},
     )
-    faults: list[Fault] = []
-    for start, end, passage in sorted(differing, key=lambda found: found[:2]):
-        start, end = origin.start + start, origin.start + end
-        if faults and start < faults[-1].end:
-            faults[-1].end = max(faults[-1].end, end)
-        else:
-            faults.append(Fault(start=start, end=end, kind="conflict", passage=passage))
-    return faults
-
-
-def _differing_answers(
-    words: str, verdict: Verdict, documents: tuple[str, ...]
-) -> Iterator[tuple[int, int, Span | None]]:
-    for aspect in verdict.aspects:
-        if aspect.status == "differs" and aspect.evidence_span:
-            # The claim has lost its emphasis and its line breaks.
-            answer = r"[\s*_`]+".join(map(re.escape, aspect.claim_answer.split()))
-            if found := re.search(rf"(?<!\w){answer}(?!\w)", words):
-                yield *found.span(), _closest(verdict.claim, documents, [aspect.evidence_span])
-
-
-def _differing_values(words: str, closest: Span | None) -> Iterator[tuple[int, int, Span | None]]:
-    """Those that the closest sentence gives otherwise, and nowhere as the claim does."""
-    given = find_telling_values(closest.text) if closest else []
-    for value in find_telling_values(words):
-        statuses = {compare_values(value, other) for other in given}
-        cites = words[: value.start].endswith("[")
-        if "differs" in statuses and "agrees" not in statuses and not cites:
-            yield value.start, value.end, closest
-
-
-def _closest(claim: str, documents: tuple[str, ...], within: list[Span]) -> Span | None:
-    """The statement there that has most of the claim's words, if any has one."""
-    evidence, wanted = evidence_of(documents), set(terms(claim))
-    shared = {
-        (document, statement.start, statement.end): len(wanted & set(terms(statement.text)))
-        for span in within
-        for document, _, statement in evidence.statements_in(span)
-        if not statement.text.startswith("# ")  # a heading has the subject's words, and no more
+    wanted = set(terms(claim)) - wrong or wrong
+    leads = {
+        (s.document, s.start): score for s, score in (case.excerpt.leads if case.excerpt else ())
     }
-    best = max(shared, key=shared.__getitem__, default=None)
-    return Span.of(documents, *best) if best and shared[best] else None
+    fits = {}
+    for span in read:
+        for document, _, statement in evidence_of(case.documents).statements_in(span):
+            held, given = set(terms(statement.text)), find_telling_values(statement.text)
+            fit = len(wanted & held) / max(1, len(wanted))
+            fit += _LEAD_WEIGHT * leads.get((document, statement.start), 0)
+            if not fit or statement.text.startswith("# "):  # a heading has the subject, and no more
+                continue
+            for value in values:
+                statuses = {compare_values(value, other) for other in given}
+                if "agrees" in statuses:
+                    fit += -1 if value in doubted else 0.3
+                elif "differs" in statuses and value in doubted:
+                    fit += 0.5
+            says_the_same = bool(wrong) and wrong | wanted <= held
+            fits[document, statement.start, statement.end] = fit - 0.5 * says_the_same
+    best = max(fits, key=fits.__getitem__, default=None)
+    return Span.of(case.documents, *best) if best else None
+
+
+def fault_at(
+    case: Case, stretch: Stretch, kind: Literal["conflict", "baseless"], passage: Span | None
+) -> Fault:
+    """With its offsets in the whole text."""
+    origin, (start, end) = case.origin, stretch
+    assert origin
+    suggestion = None
+    if kind == "conflict" and passage and (mended := _mended(case, stretch, passage)):
+        (start, end), suggestion = mended
+    places = places_in(origin.written, case.claim)
+    inside = [place for (first, last), place in places.items() if start < last and first < end]
+    if (start, end) == (0, len(case.claim)) or not inside:
+        inside = [(0, len(origin.written))]
+    first, last = min(inside)[0], max(inside)[1]
+    if origin.written[first:last] != case.claim[start:end]:  # it would replace markup too
+        suggestion = None
+    offsets = {"start": origin.start + first, "end": origin.start + last}
+    return Fault(**offsets, kind=kind, passage=passage, suggestion=suggestion)
+
+
+def _touching(values: Sequence[Value], stretches: Sequence[Stretch]) -> list[Value]:
+    return [v for v in values if any(start < v.end and v.start < end for start, end in stretches)]
+
+
+def _mended(case: Case, stretch: Stretch, passage: Span) -> tuple[Stretch, str] | None:
+    """Only where the words hold one value, and the source has just one to take its place."""
+    claim, values = case.claim, find_telling_values(case.claim)
+    if len(doubted := _touching(values, [stretch])) != 1:
+        return None
+    [value], source = doubted, passage.text
+    if len(terms(claim[stretch[0] : value.start] + " " + claim[value.end : stretch[1]])) > 1:
+        return None
+    if case.excerpt and value.start in case.excerpt.instead:
+        return (value.start, value.end), case.excerpt.instead[value.start]
+    if figure_in(source):  # its labels have values too, and code has found none to offer
+        return None
+    others = [
+        other
+        for other in find_telling_values(source)
+        if not any(compare_values(own, other) == "agrees" for own in values)
+        and compare_values(value, other) == "differs"
+        and is_time(other) == is_time(value)
+    ]
+    written = restated(claim, value, source, others[0]) if len(others) == 1 else None
+    return ((value.start, value.end), written) if written else None

@@ -3,18 +3,21 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
+from precofact.language.terms import terms
 from precofact.models.aspects.agreement import can_compare, compare_aspects
 from precofact.pipeline import loaders
 from precofact.pipeline.bundle import Bundle
 from precofact.pipeline.cascade import CASCADE, fast_recipe, is_open, load_cascade, small_member
+from precofact.pipeline.choosing import choose_statements, needs_choosing
 from precofact.pipeline.conflicts import find_conflicts, may_conflict
 from precofact.pipeline.miscitations import cites_some, find_miscited
-from precofact.pipeline.sources import needs_weighing, weigh_sources
 from precofact.pipeline.stage import Condition, Stage
 from precofact.pipeline.text_rows import find_claims, score_texts
-from precofact.pipeline.verdict_rows import combined_odds
+from precofact.pipeline.weighing import needs_weighing, weigh_sources
 from precofact.schema import spec
 from precofact.schema.cases import Case
+
+_FEWEST_WORDS = 3
 
 
 def stages_for(
@@ -35,26 +38,32 @@ def _flow(
     recipe = fast_recipe(bundle) if fast else bundle.recipe
     judged = partial(_judged, recipe.judge, fast)
     compared = answers or needs_comparisons(bundle.members.values())
+    conflicts = partial(find_conflicts, meaning=bundle.sentence_encoder)
 
     if texts:
         yield Stage("Claims", lambda: find_claims, takes_texts=True)
     if index:
-        yield Stage("Sources", partial(loaders.sources, index), needs=(_lacks_evidence,))
+        yield Stage(
+            "Sources", partial(loaders.sources, index), needs=(_lacks_evidence,), lazy=texts
+        )
+    yield Stage("Choosing", lambda: choose_statements, needs=(needs_choosing,))
+    if index:
         yield judged("Weighing", weigh_sources, needs_weighing)
-    if bundle.needs_answers or (answers and not texts):
-        yield from answer_stages(recipe, compared, fast)
-    yield judged(
-        "Conflicts", find_conflicts, _has_sources if texts else _has_evidence, may_conflict
-    )
-    yield from _deciding(bundle, fast)
+    if texts and recipe.marker:
+        marking = partial(loaders.marker, recipe.marker, fast)
+        yield Stage("Marker", marking, _model_of(recipe.marker), lazy=True)
+    if not texts or bundle.members_check_texts:
+        if bundle.needs_answers or (answers and not texts):
+            yield from answer_stages(recipe, compared, fast)
+        if not texts:
+            yield judged("Conflicts", conflicts, _has_evidence, may_conflict)
+        yield from _deciding(bundle, fast)
     if texts:
-        yield judged("Citations", find_miscited, _has_evidence, cites_some)
-    if texts and answers and not bundle.needs_answers:
-        # Aspects cost more than a verdict, and here they only narrow down what is refuted.
-        yield from answer_stages(recipe, compared, fast, partial(_is_refuted, bundle))
-    yield Stage("Verdict", partial(loaders.verdicts, bundle, answers))
-    if texts:
-        yield Stage("Score", lambda: score_texts, takes_texts=True)
+        yield judged("Conflicts", conflicts, _is_claim, _has_sources, may_conflict)
+        yield judged("Citations", find_miscited, _is_claim, cites_some)
+        yield Stage("Score", lambda: partial(score_texts, bundle), takes_texts=True)
+    else:
+        yield Stage("Verdict", partial(loaders.verdicts, bundle, answers))
 
 
 def member_stages(bundle: Bundle) -> list[Stage]:
@@ -63,11 +72,9 @@ def member_stages(bundle: Bundle) -> list[Stage]:
     return [*asking * bundle.needs_answers, *_deciding(bundle, fast=False)]
 
 
-def answer_stages(
-    recipe: spec.Recipe, compared: bool, fast: bool = False, *only_if: Condition
-) -> list[Stage]:
+def answer_stages(recipe: spec.Recipe, compared: bool, fast: bool = False) -> list[Stage]:
     def asking(name: str, load: loaders.Asking, need: Condition) -> Stage:
-        needs = (_has_evidence, *only_if, need)
+        needs = (_stands_alone, need)
         return Stage(name, partial(load, recipe, fast), _model_of(recipe.reader), needs, lazy=True)
 
     return [
@@ -83,7 +90,7 @@ def feature_stages(settings: spec.Features) -> list[Stage]:
 
 
 def _deciding(bundle: Bundle, fast: bool) -> Iterator[Stage]:
-    needs: tuple[Condition, ...] = (_has_evidence,)
+    needs: tuple[Condition, ...] = (_stands_alone,)
     if fast and (small := small_member(bundle)) and (cascade := bundle.ensemble.cascade):
         yield Stage(CASCADE, partial(load_cascade, small, cascade), _model_of(small), needs)
         needs += (is_open,)
@@ -121,12 +128,16 @@ def _has_evidence(case: Case) -> bool:
 
 
 def _has_sources(case: Case) -> bool:
-    return len(case.documents) > 1 and case.has_evidence
+    return len(case.documents) > 1
 
 
-def _is_refuted(bundle: Bundle, case: Case) -> bool:
-    odds = combined_odds(case, bundle)
-    return odds is not None and max(odds) == odds[-1]
+def _is_claim(case: Case) -> bool:
+    return case.has_evidence and case.role == "asserts"
+
+
+def _stands_alone(case: Case) -> bool:
+    """Members read no context, so the marker decides a fragment or a bare reply."""
+    return _is_claim(case) and (not case.marks or len(terms(case.claim)) >= _FEWEST_WORDS)
 
 
 def _has_questions(case: Case) -> bool:

@@ -55,6 +55,12 @@ def _adding_features(compute: Callable[[Sequence[Case]], Iterable[dict[str, floa
     ]
 
 
+def marker(settings: spec.Marker, fast: bool) -> Advance:
+    from precofact.models.marker.marking import Marker
+
+    return Marker(settings, fast)
+
+
 def counts() -> Advance:
     from precofact.models.features.lexical import lexical_features
 

@@ -20,13 +20,13 @@ def review_reasons(
     case: Case, odds: Sequence[float] | None, review_below: float, review_on: Collection[Reason]
 ) -> list[Reason]:
     """`review_on` holds those that a recipe may leave out, and has not."""
-    read = [passage for opinion in case.opinions.values() for passage in opinion.passages]
+    read, is_cut = case.passages, bool(case.marks and case.marks.warnings)
     holds: dict[Reason, bool] = {
         "sources_conflict": case.conflict is not None,
         "not_english": not (is_english(case.claim) and is_english(join_passages(read))),
         "evidence_left_out": "evidence_left_out" in review_on and _left_out(case, read),
         "source_corrected": _corrected(case.claim, read),
-        "member_warning": any(opinion.warnings for opinion in case.opinions.values()),
+        "member_warning": is_cut or any(opinion.warnings for opinion in case.opinions.values()),
         "nothing_found": case.searched and not case.has_evidence,
     }
     found = [reason for reason in holds if holds[reason]]

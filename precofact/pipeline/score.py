@@ -1,45 +1,71 @@
-"""How likely a text is to be supported, if a given claim is its weakest.
+"""How likely a sentence is to be supported. A text is as likely as its weakest sentence.
 
-The weakest claim alone decides, so that a true text loses nothing by being long.
+The label, the score and the marked words all come from this one figure, so they cannot disagree.
 """
 
 import re
-from functools import cache
 
 import numpy as np
+from pydantic import BaseModel, Field
 from scipy.special import expit, logit
 
-from precofact.io import storage
 from precofact.language.terms import terms
 from precofact.language.values.comparing import find_telling_values
 from precofact.retrieval.evidence import evidence_of
-from precofact.schema.labels import Label
+from precofact.schema.cases import Case
+from precofact.schema.labels import LABELS, Label
 
-WEIGHTS_FILE = f"{storage.SHIPPED}text_score.json"
-_LEAST_ODDS = 1e-3
+SUPPORTED_FROM = 0.5
+_LEAST_ODDS = 1e-4
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 
 
-def features(words: str, documents: tuple[str, ...], odds: dict[Label, float]) -> dict[str, float]:
-    """Only Support counts: given Refute as well, a fit learns to pass what is merely baseless."""
-    index = evidence_of(documents).statement_index
+class FromMembers(BaseModel, frozen=True):
+    """Members judge claims, which is stricter than a text needs. These weights make up for it."""
 
-    def any_new(parts: list[str]) -> float:
-        return float(not all(map(index.has, terms(" ".join(parts)))))
+    bias: float = 0.7706
+    support: float = 0.5707
+    new_number: float = -0.1193
+    new_name: float = -1.2756
 
-    return {
-        "bias": 1.0,
-        "support": float(logit(np.clip(odds[Label.SUPPORT], _LEAST_ODDS, 1 - _LEAST_ODDS))),
-        "new_number": any_new([words[v.start : v.end] for v in find_telling_values(words)]),
-        "new_name": any_new(_NAME.findall(words)),
-    }
+    def logit(self, case: Case, support: float) -> float:
+        index, words = evidence_of(case.documents).statement_index, case.claim
+
+        def any_new(parts: list[str]) -> bool:
+            return not all(map(index.has, terms(" ".join(parts))))
+
+        numbers = [words[value.start : value.end] for value in find_telling_values(words)]
+        new = self.new_number * any_new(numbers) + self.new_name * any_new(_NAME.findall(words))
+        return self.bias + self.support * log_odds(support) + new
 
 
-@cache
-def _weights() -> dict[str, float]:
-    return storage.read_json(WEIGHTS_FILE)
+class TextScore(BaseModel, frozen=True):
+    """What a bundle stores of it. Formats 1 and 2 stored nothing, and get these defaults."""
+
+    members: FromMembers | None = FromMembers()  # None where the marker decides alone
+    scale: float = Field(default=1.0, gt=0)
+    shift: float = 0.0
+    sure_from: float = 0.7  # a score nearer to even than this needs review
+
+    def of(self, case: Case, members_odds: list[float] | None) -> float:
+        if members_odds:
+            found = (self.members or FromMembers()).logit(case, members_odds[0])
+        elif case.marks:
+            found = log_odds(case.marks.odds[0])
+        else:
+            return 0.0
+        return float(expit(self.scale * found + self.shift))
+
+    def is_unsure(self, score: float) -> bool:
+        return max(score, 1 - score) < self.sure_from
 
 
-def claim_score(words: str, documents: tuple[str, ...], odds: dict[Label, float]) -> float:
-    found = features(words, documents, odds)
-    return float(expit(np.sum([found[name] * weight for name, weight in _weights().items()])))
+def log_odds(chance: float) -> float:
+    return float(logit(np.clip(chance, _LEAST_ODDS, 1 - _LEAST_ODDS)))
+
+
+def probabilities_for(score: float, odds: list[float]) -> dict[Label, float]:
+    """Support stands to the likelier other label as the score does to its opposite."""
+    others = np.array(odds[1:]) + 1e-12
+    weights = np.r_[score, (1 - score) * others / others.max()]
+    return dict(zip(LABELS, (weights / weights.sum()).tolist(), strict=True))

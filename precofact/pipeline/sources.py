@@ -1,106 +1,113 @@
-"""The stages that find a claim's evidence in an index, and keep what bears on it."""
+"""The stage that finds a claim's passages in an index."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PurePath
 
-import numpy as np
-
+from precofact.language.figures import amounts_in, digits_of
 from precofact.language.terms import terms
-from precofact.models.judge import Judge
 from precofact.pipeline import finding
-from precofact.retrieval.evidence import evidence_of
-from precofact.retrieval.excerpts import Excerpt, select_in_context
 from precofact.retrieval.index.search import Hit, Index
-from precofact.retrieval.subjects import on_subject
 from precofact.schema.cases import Case, Match
-from precofact.schema.verdicts import Conflict
 
-_DOCUMENTS, _EACH, _PASSAGES = 4, 3, 4
-_SOURCE_TOKENS = 160
-_READ_TOGETHER = 2  # where none decides alone
-_NEAR_BEST, _FAR_BEHIND = 0.9, 0.6  # a hit's score, as a share of the best one's
-_CERTAINTY = {True: 0.6, False: 0.9}  # to take a side, by whether it is near the best
-# A hit needs this share of the claim's words, or this cosine. Unrelated text seldom seems to
-# support a claim, but it often seems to refute one.
-_TO_SUPPORT, _TO_REFUTE = (0.25, 0.25), (0.4, 0.5)
+_DOCUMENTS, _EACH = 4, 6  # for the claim alone, and again with its setting
+_WITH_DIGITS = 4  # passages, for each amount
+_SETTING_PARTS = 3  # of the nearest, beside the outermost two
+_NAME = re.compile(r"\b[A-Z]\w+")
+_NAMED = re.compile(r"\b([A-Z]\w+)(?= (\w+))")
 
 
 def find_sources(index: Index, cases: Sequence[Case]) -> list[Case]:
-    found = finding.search(index, [case.claim for case in cases], _DOCUMENTS, _EACH)
-    return [_with_sources(index, case, hits) for case, hits in zip(cases, found, strict=True)]
+    settings = [case.origin.setting if case.origin else () for case in cases]
+    queries = [
+        [case.claim, *[" ".join([case.claim, *_telling(setting)])] * bool(setting)]
+        for case, setting in zip(cases, settings, strict=True)
+    ]
+    found = iter(finding.search(index, [q for own in queries for q in own], _DOCUMENTS, _EACH))
+    return [
+        _with_sources(index, case, setting, own[-1], [next(found) for _ in own])
+        for case, setting, own in zip(cases, settings, queries, strict=True)
+    ]
 
 
-def _with_sources(index: Index, case: Case, hits: list[Hit]) -> Case:
-    wanted = set(terms(case.claim))
+def _telling(setting: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys([*setting[:1], *setting[-_SETTING_PARTS:]]))
 
-    def reaches(hit: Hit, words: float, cosine: float) -> bool:
-        shared = len(wanted.intersection(terms(hit.passage.text)))
-        return shared >= words * len(wanted) or (hit.cosine or 0) >= cosine
 
-    # Copies of one file would crowd out a source that disagrees.
-    first = {hit.passage.text: hit for hit in reversed(hits)}
-    kept = [
-        hit
-        for hit in hits
-        if first[hit.passage.text] is hit
-        and hit.score >= _FAR_BEHIND * hits[0].score
-        and reaches(hit, *_TO_SUPPORT)
-    ][:_PASSAGES]
+def _with_sources(
+    index: Index, case: Case, setting: Sequence[str], query: str, searches: list[list[Hit]]
+) -> Case:
+    hits: dict[str, Hit] = {}  # by text: copies of one file would crowd out one that disagrees
+    fits: dict[str, float] = {}
+    for found in searches:
+        for text, hit in {hit.passage.text: hit for hit in reversed(found)}.items():
+            hits.setdefault(text, hit)
+            fits[text] = fits.get(text, 0) + hit.score / max(found[0].score, 1e-9) / len(searches)
+    amounts = (amount for text in (case.claim, *_telling(setting)) for amount in amounts_in(text))
+    least = min(fits.values(), default=1.0)
+    for pattern in dict.fromkeys(filter(None, map(digits_of, amounts))):
+        for hit in index.with_term(pattern, query, _WITH_DIGITS):
+            hits.setdefault(hit.passage.text, hit)
+            fits.setdefault(hit.passage.text, least)
+    for hit in index.with_term("correct|retract", case.claim, 2):
+        if hit.document in {found.document for found in hits.values()}:
+            hits.setdefault(hit.passage.text, hit)
+            fits.setdefault(hit.passage.text, least)
+
+    ranked = sorted(hits.values(), key=lambda hit: -fits[hit.passage.text])
+    names = {hit.document: hit for hit in ranked}
+    about = {key: _subject(index, case.claim, setting, hit) for key, hit in names.items()}
     return replace(
         case,
-        documents=tuple(hit.passage.text for hit in kept),
-        provenance=tuple(hit.passage.provenance for hit in kept),
+        documents=tuple(hit.passage.text for hit in ranked),
+        provenance=tuple(hit.passage.provenance for hit in ranked),
         matches=tuple(
-            Match(hit.score >= _NEAR_BEST * hits[0].score, holds and reaches(hit, *_TO_REFUTE))
-            for hit, holds in zip(kept, on_subject(index, case.claim, kept), strict=True)
+            Match(
+                fits[hit.passage.text],
+                hit.cosine or 0,
+                _covered(index, case.claim, hit),
+                is_of_another(case.claim, hit.passage.text),
+                about[hit.document],
+            )
+            for hit in ranked
         ),
         searched=True,
     )
 
 
-def needs_weighing(case: Case) -> bool:
-    return len(case.matches) > 1 or any(not match.on_subject for match in case.matches)
+def _named_by(hit: Hit) -> set[str]:
+    known = hit.passage.provenance
+    return set(terms(f"{known.title or ''} {PurePath(known.source or '').stem}"))
 
 
-def weigh_sources(judge: Judge, cases: Sequence[Case]) -> list[Case]:
-    """Reads each passage apart. The best for the claim and the best against it go on."""
+def _subject(index: Index, claim: str, setting: Sequence[str], hit: Hit) -> str:
+    """The claim's names that the whole document is about, where a passage says "the Company"."""
+    own, above = _named_by(hit), set(terms(" ".join(setting[-2:])))
 
-    def read(case: Case, document: str) -> Excerpt:
-        count = judge.tokenizer.count
-        return select_in_context(evidence_of((document,)), case.claim, _SOURCE_TOKENS, count, None)
+    def is_subject(term: str) -> bool:
+        return term in own or (term in above and index.mentions(hit.document, term))
 
-    excerpts = [[read(case, document) for document in case.documents] for case in cases]
-    pairs = [(e.text, case.claim) for case, own in zip(cases, excerpts, strict=True) for e in own]
-    judged = iter(judge(pairs))
-    return [
-        _weighed(case, own, [next(judged) for _ in own])
-        for case, own in zip(cases, excerpts, strict=True)
-    ]
+    return " ".join(name for name in _NAME.findall(claim) if any(map(is_subject, terms(name))))
 
 
-def _weighed(case: Case, excerpts: list[Excerpt], odds: list[np.ndarray]) -> Case:
-    def sure_of(label: int) -> list[int]:
-        return [n for n, m in enumerate(case.matches) if odds[n][label] >= _CERTAINTY[m.near_best]]
+def _covered(index: Index, claim: str, hit: Hit) -> float:
+    """How much of the claim's wording the passage has, with rare words counting for most."""
+    held = set(terms(hit.passage.text)) | _named_by(hit)
+    weights = {term: index.rarity(term) for term in terms(claim) if not term[0].isdigit()}
+    return sum(weights[term] for term in held & weights.keys()) / (sum(weights.values()) or 1)
 
-    on_it = [number for number, match in enumerate(case.matches) if match.on_subject]
-    best = [number for number, match in enumerate(case.matches) if match.near_best]
-    close = [number for number in best if number in on_it] or on_it[:1]
-    supporting = sure_of(0)
-    # One that is behind the best may dispute a supported claim, but does not refute it alone.
-    refuting = [number for number in sure_of(-1) if number in (on_it if supporting else close)]
-    undecided = [number for number in best if number in on_it or odds[number].argmax() == 0]
-    kept = supporting[:1] + refuting[:1] or undecided[:_READ_TOGETHER]
-    conflict = None
-    if supporting and refuting:
-        one, other = (
-            [span.model_copy(update={"document": at}) for span in excerpts[number].passages]
-            for at, number in enumerate(kept)
-        )
-        conflict = Conflict(supporting=one, refuting=other)
-    return replace(
-        case,
-        documents=tuple(case.documents[number] for number in kept),
-        provenance=tuple(case.provenance[number] for number in kept),
-        matches=(),
-        conflict=conflict,
-    )
+
+def is_of_another(claim: str, passage: str) -> bool:
+    """To a model, "The Lindmoor bridge opened in 1991" refutes the Harwick bridge's 1987.
+
+    Where nothing but the name differs, it is the name that is wrong.
+    """
+    ours, theirs = set(terms(claim)), set(terms(passage))
+
+    def slots(text: str, known: set[str]) -> set[str]:
+        pairs = ((terms(name), terms(after)) for name, after in _NAMED.findall(text))
+        return {after[0] for name, after in pairs if name and after and name[0] not in known}
+
+    rest = ours - set(terms(" ".join(_NAME.findall(claim))))
+    return bool(slots(claim, theirs) & slots(passage, ours)) and not rest <= theirs

@@ -1,20 +1,19 @@
-"""The first and the last stage of a check: from a text to its claims, and back."""
+"""The first and the last stage of a check: from a text to its sentences, and back."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from precofact.language.claims import split_claims
-from precofact.pipeline.faults import find_faults
-from precofact.pipeline.score import claim_score
+from precofact.pipeline.bundle import Bundle
+from precofact.pipeline.score import SUPPORTED_FROM
+from precofact.pipeline.sentence_rows import Judged, judge_sentence
 from precofact.pipeline.verdict_rows import NO_EVIDENCE, NOTHING_FOUND, with_spans
 from precofact.schema.cases import Case, TextCase
-from precofact.schema.checked import CheckedClaim, CheckedText, Fault
+from precofact.schema.checked import CheckedText, Skipped
 from precofact.schema.records import Row
 from precofact.schema.texts import TextRecord
 from precofact.schema.verdicts import Span
 
-SUPPORTED_FROM = 0.5
-_SURE_BELOW, _SURE_ABOVE = 0.3, 0.7
 _NO_CLAIMS = "the text asserts nothing"
 _GOLD = ("supported", "spans")
 
@@ -35,59 +34,52 @@ def _with_claims(whole: TextCase) -> TextCase:
     return replace(whole, claims=claims, skipped=skipped)
 
 
-def score_texts(texts: Sequence[TextCase]) -> list[TextCase]:
+def score_texts(bundle: Bundle, texts: Sequence[TextCase]) -> list[TextCase]:
     """The claims' cases have done their work, and need not travel on."""
-    return [TextCase(whole.record, checked=_checked(whole)) for whole in texts]
+    return [TextCase(whole.record, checked=_checked(whole, bundle)) for whole in texts]
 
 
-def _checked(whole: TextCase) -> CheckedText:
-    record = whole.record
-    found = list(dict.fromkeys(d for case in whole.claims if case.searched for d in case.documents))
-    checked = [_checked_claim(record.text, case, found) for case in whole.claims]
+def _checked(whole: TextCase, bundle: Bundle) -> CheckedText:
+    record, skipped, judged = whole.record, list(whole.skipped), []
+    found: dict[tuple[str, object], int] = {}  # what an index gave for all of the claims
+    for case in whole.claims:
+        row = judge_sentence(case, record.prompt, bundle)
+        if isinstance(row, Skipped):
+            skipped.append(row)
+        else:
+            judged.append(_placed(row, case, found))
+    claims, roles = [row.claim for row in judged], {case.role for case in whole.claims}
     searched = any(case.searched for case in whole.claims)
     lacking = not (found or any(map(str.strip, record.documents)))
-    claims = [claim for claim, _ in checked]
     score = min((claim.score for claim in claims), default=1.0)
     fields = {
         "id": record.id,
         "text": record.text,
-        "evidence": found if searched else record.evidence,
+        "evidence": [text for text, _ in found] if searched else record.evidence,
         "prompt": record.prompt,
         "score": score,
         "supported": score >= SUPPORTED_FROM,
-        "needs_review": _SURE_BELOW < score < _SURE_ABOVE or any(c.is_doubtful for c in claims),
-        "spans": [fault for _, faults in checked for fault in faults],
+        "declined": "no_answer" in roles and "asserts" not in roles,
+        "needs_review": bundle.text_score.is_unsure(score) or any(c.is_doubtful for c in claims),
+        "spans": [fault for row in judged for fault in row.faults],
         "claims": claims,
-        "skipped": whole.skipped,
+        "skipped": sorted(skipped, key=lambda part: part.start),
         "warnings": [NOTHING_FOUND if searched else NO_EVIDENCE] * (lacking and bool(claims))
         + [_NO_CLAIMS] * (not claims),
     }
     return CheckedText.model_validate(fields | _kept_columns(record))
 
 
-def _checked_claim(text: str, case: Case, found: list[str]) -> tuple[CheckedClaim, list[Fault]]:
-    """`found` is what an index gave for all of the text's claims."""
+def _placed(row: Judged, case: Case, found: dict[tuple[str, object], int]) -> Judged:
+    """With each span's source, and its document's number among the whole text's."""
 
     def in_text(span: Span) -> Span:
-        number = found.index(case.documents[span.document]) if case.searched else span.document
+        number = span.document
+        if case.searched:
+            number = found.setdefault((case.documents[number], case.provenance[number]), len(found))
         return case.cited(span).model_copy(update={"document": number})
 
-    origin, verdict = case.origin, case.verdict
-    assert origin and verdict
-    odds, words = verdict.probabilities, text[origin.start : origin.end]
-    score = claim_score(case.claim, case.documents, odds) if odds and case.has_evidence else 0.0
-    miscited = bool(case.should_cite) and score >= SUPPORTED_FROM
-    fields = dict(verdict) | {"start": origin.start, "end": origin.end, "text": words}
-    if miscited:
-        warning = f"cites {list(origin.cited)}, but it is {list(case.should_cite)} that supports it"
-        fields |= {
-            "needs_review": True,
-            "review_reasons": [*verdict.review_reasons, "miscited"],
-            "warnings": [*verdict.warnings, warning],
-        }
-    claim = CheckedClaim.model_validate(fields | {"score": score, "miscited": miscited})
-    faults = find_faults(text, origin, verdict, case.documents) if score < SUPPORTED_FROM else []
-    return with_spans(claim, in_text), [with_spans(fault, in_text) for fault in faults]
+    return Judged(with_spans(row.claim, in_text), [with_spans(f, in_text) for f in row.faults])
 
 
 def _kept_columns(record: TextRecord) -> Row:

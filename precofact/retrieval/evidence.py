@@ -8,8 +8,10 @@ from itertools import islice
 
 from cachetools import LRUCache, cached
 
+from precofact.language.figures import figure_in
 from precofact.language.sentences import cut_at_spaces, split_sentences
 from precofact.language.statements import Statement, split_statements
+from precofact.language.tables import parse_cell
 from precofact.language.terms import terms
 from precofact.retrieval.ranking import WordIndex
 from precofact.schema.verdicts import Span
@@ -54,6 +56,22 @@ class Evidence:
     @cached_property
     def statement_index(self) -> WordIndex:
         return WordIndex(statement.text for _, _, statement in self.statements)
+
+    @cached_property
+    def label_index(self) -> WordIndex:
+        """The same without tables' captions, which every cell repeats."""
+        texts = [statement.text for _, _, statement in self.statements]
+        own = [t.partition("; ")[2] if t.count("; ") > 1 and parse_cell(t) else t for t in texts]
+        return self.statement_index if own == texts else WordIndex(own)
+
+    @cached_property
+    def has_figures(self) -> bool:
+        """Whether some of it is a table."""
+        return any("; " in s.text and figure_in(s.text) for _, _, s in self.statements)
+
+    def span_of(self, statement: int) -> Span:
+        document, _, found = self.statements[statement]
+        return Span.of(self.documents, document, found.start, found.end)
 
     def statements_in(self, span: Span) -> list[tuple[int, int, Statement]]:
         """Those that overlap it."""

@@ -1,7 +1,6 @@
 """Chooses the statements that bear on a claim, each with the context that it leans on."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from typing import Protocol
 
@@ -15,6 +14,7 @@ from precofact.retrieval.evidence import (
     Evidence,
     merge_passages,
 )
+from precofact.schema.cases import Excerpt
 from precofact.schema.verdicts import Span
 
 _BY_WORDS, _BY_RELATED_WORDS = 16, 12  # candidates of each kind, whose meaning is then compared
@@ -30,20 +30,14 @@ class Meaning(Protocol):
     def similarities(self, query: str, texts: Sequence[str]) -> np.ndarray: ...
 
 
-@dataclass(frozen=True)
-class Excerpt:
-    text: str  # what a model reads
-    passages: list[Span]  # where that comes from
-
-
 def excerpt_of(evidence: Evidence, numbers: Iterable[int]) -> Excerpt:
     chosen = [evidence.statements[number] for number in sorted(numbers)]
     spans = [Span.of(evidence.documents, at, found.start, found.end) for at, _, found in chosen]
-    texts = [_ended(statement.text) for _, _, statement in chosen if statement.text]
+    texts = [ended(statement.text) for _, _, statement in chosen if statement.text]
     return Excerpt(" ".join(texts), merge_passages(evidence.documents, spans))
 
 
-def _ended(text: str) -> str:
+def ended(text: str) -> str:
     """A heading or a line of a list would otherwise run into the next."""
     return f"{text}." if text[-1].isalnum() else text
 
@@ -71,7 +65,7 @@ def select_in_context(
     def take(numbers: Iterable[int]) -> None:
         nonlocal room
         for number in numbers:
-            cost = count(f" {_ended(text_of(number))}") if text_of(number) else 0
+            cost = count(f" {ended(text_of(number))}") if text_of(number) else 0
             key = text_of(number) or str(number)
             if key not in chosen and (cost <= room or not chosen):  # the best may have to be cut
                 chosen[key] = number

@@ -1,6 +1,7 @@
 """Which of some texts hold which words of a query."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
@@ -27,6 +28,7 @@ class WordIndex:
             for term in {*words, *map(" ".join, pairwise(words))}:
                 postings[term].append(number)
         self._postings = dict(postings)
+        self._numbers = [term for term in postings if term[0].isdigit() and " " not in term]
         self._lengths = np.array(lengths)
 
     def has(self, term: str) -> bool:
@@ -50,6 +52,19 @@ class WordIndex:
         for word in words:
             shares[self._postings.get(word, [])] += 1
         return shares / max(1, len(words))
+
+    def weighted_coverage(self, query: str) -> np.ndarray:
+        """The same, with rare words and pairs of words counting for most."""
+        weights, shares = self._weights(query), np.zeros(len(self._lengths))
+        for term, weight in weights.items():
+            shares[self._postings[term]] += weight
+        return shares / (sum(weights.values()) or 1)
+
+    def holding(self, number: re.Pattern[str]) -> list[int]:
+        """The texts with a term that matches."""
+        return sorted(
+            {at for term in filter(number.fullmatch, self._numbers) for at in self._postings[term]}
+        )
 
     def _credit(self, term: str) -> tuple[np.ndarray, np.ndarray]:
         """The texts that get credit for a term, and how much."""

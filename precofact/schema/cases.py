@@ -15,6 +15,30 @@ class Opinion:
     warnings: list[str]
 
 
+ROLES = ("asserts", "pleasantry", "opinion", "no_answer")  # what a sentence may be doing
+
+
+@dataclass(frozen=True)
+class Marks:
+    """What the marker makes of a sentence."""
+
+    odds: list[float]  # in label order
+    roles: list[float]  # in the order of `ROLES`
+    words: list[tuple[int, int, float]]  # of the claim, each with the chance that it fails
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    text: str  # what a model reads
+    passages: list[Span]  # where that comes from
+    leads: list[tuple[Span, float]] = field(default_factory=list)  # as a search ranked them
+    sides: list[Span] = field(default_factory=list)  # each file's best, if several have one
+    on_subject: bool = True  # if not, it may support the claim but cannot refute it
+    working: str | None = None
+    instead: dict[int, str] = field(default_factory=dict)  # for the claim's amount at an offset
+
+
 @dataclass(frozen=True)
 class Origin:
     """Where a claim stands in the text that it comes from."""
@@ -23,6 +47,9 @@ class Origin:
     end: int
     cited: tuple[int, ...] = ()  # sources, numbered from 1
     written: str = ""  # the sentence as it stands, with its marks and citations
+    shape: str = "prose"  # the kind of its block
+    context: str = ""  # what a reader has just before it, which explains it and proves nothing
+    setting: tuple[str, ...] = ()  # what may name its subject and its period, nearest first
 
 
 @dataclass(frozen=True)
@@ -47,8 +74,11 @@ class Provenance:
 class Match:
     """How a passage that an index found fits the claim."""
 
-    near_best: bool
-    on_subject: bool
+    fit: float  # its score, as a share of the best one's
+    cosine: float
+    covered: float  # of the claim's wording, with rare words counting for most
+    is_of_another: bool  # it has another name in the place of one of the claim's
+    subject: str  # the names in the claim that its whole document is about
 
 
 @dataclass(frozen=True)
@@ -66,6 +96,8 @@ class Case:
     record: Record | None = None  # it may hold gold, so it is only for writing the output
     verdict: Verdict | None = None
     origin: Origin | None = None  # if it is part of a text
+    excerpt: Excerpt | None = None  # once what to read has been chosen
+    marks: Marks | None = None
     should_cite: tuple[int, ...] = ()  # the sources that support it, where those it cites do not
     provenance: tuple[Provenance, ...] = ()  # of each document, if any is known
     searched: bool = False  # whether the documents were found in an index
@@ -74,6 +106,17 @@ class Case:
     @property
     def has_evidence(self) -> bool:
         return any(map(str.strip, self.documents))
+
+    @property
+    def role(self) -> str:
+        roles = self.marks.roles if self.marks else [1.0]
+        return "asserts" if roles[0] >= 0.5 else ROLES[roles.index(max(roles[1:]), 1)]
+
+    @property
+    def passages(self) -> list[Span]:
+        """All the evidence that a model has read for its verdict."""
+        marked = self.excerpt.passages if self.excerpt and self.marks else []
+        return marked + [span for opinion in self.opinions.values() for span in opinion.passages]
 
     def cited(self, span: Span) -> Span:
         """With its source and its place."""

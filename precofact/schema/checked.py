@@ -10,7 +10,15 @@ from precofact.schema.texts import Document
 from precofact.schema.verdicts import Aspect, Conflict, Reason, Span
 
 SkipReason = Literal[
-    "pleasantry", "question", "heading", "code", "no_answer", "lead_in", "citation"
+    "pleasantry",
+    "question",
+    "heading",
+    "code",
+    "no_answer",
+    "lead_in",
+    "citation",
+    "opinion",
+    "thinking",
 ]
 
 
@@ -40,7 +48,7 @@ class CheckedClaim(BaseModel):
     start: int
     end: int
     text: str
-    claim: str = Field(description="As it was verified, with what it needs from before it.")
+    claim: str = Field(description="As the model read it, without markup or citations.")
     score: float = Field(description="On the scale of the whole text's.")
     label: Label | None
     probabilities: dict[Label, float] | None
@@ -56,7 +64,13 @@ class CheckedClaim(BaseModel):
     @property
     def is_doubtful(self) -> bool:
         """In a way that its score does not show."""
-        reasons = {"sources_conflict", "not_english", "member_warning", "miscited"}
+        reasons = {
+            "sources_conflict",
+            "not_english",
+            "member_warning",
+            "miscited",
+            "source_corrected",
+        }
         return bool(reasons.intersection(self.review_reasons))
 
 

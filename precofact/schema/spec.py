@@ -14,7 +14,7 @@ from pydantic import (
 
 DEFAULT_VERDICT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 
-Part = Literal["classifier", "reader", "fakenet"]  # what can be trained
+Part = Literal["classifier", "reader", "fakenet", "marker"]  # what can be trained
 Scaling = Literal["none", "0..1", "-1..1"]
 
 
@@ -190,6 +190,27 @@ class Judge(Settings):
     by_source: bool = True  # conflicts: each source is read with its context, not by sentence
 
 
+class Marker(Trainable):
+    """The model that reads each sentence of a text in its place, and marks the words that fail."""
+
+    kind: Literal["marker"] = "marker"
+    model: str = DEFAULT_VERDICT_MODEL
+    adapter: str | None = "shipped://default"
+    heads: str | None = "shipped://marker"  # a folder; None only to train new ones
+    meaning: str | None = "sentence-transformers/all-MiniLM-L6-v2"
+    selected_tokens: PositiveInt = 224
+    max_tokens: int = Field(default=1024, ge=32, le=8192)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _shipped_weights_suit_one_model(cls, keys: Any) -> Any:
+        is_other = (
+            isinstance(keys, dict)
+            and keys.get("model", DEFAULT_VERDICT_MODEL) != DEFAULT_VERDICT_MODEL
+        )
+        return {"adapter": None, "heads": None} | keys if is_other else keys
+
+
 class Features(Settings):
     simcse: str = "princeton-nlp/sup-simcse-bert-base-uncased"
     simcse_pooling: Literal["cls", "mean"] = "cls"
@@ -214,6 +235,7 @@ class Recipe(Settings):
     members: dict[MemberName, Member] = Field(
         default={"text": Classifier(selected_tokens=224)}, min_length=1
     )
+    marker: Marker | None = added_later(Marker())  # None: members judge whole sentences, and all
     features: Features = Features()
     training: Training = Training()
     train_on_gold_answers: bool = False

@@ -13,7 +13,7 @@ from precofact.service.settings import MAX_BODY_BYTES
 
 RETRY_AFTER = {"Retry-After": "2"}
 _OPEN = ("/", "/health", "/docs", "/openapi.json")
-_COUNTED = ("/v1/verify", "/v1/verify/batch", "/v1/check", "/v1/documents")
+_COUNTED = ("/v1/verify", "/v1/verify/batch", "/v1/check", "/v1/documents", "/v1/comments")
 _GRACE_SECONDS, _SLOWEST_BYTES_A_SECOND = 10, 2**16  # for a body to arrive
 _MOST_HELD_BYTES, _SMALL_BYTES = 2**28, 2**16  # past the first, only small bodies are let in
 _TOO_LARGE = f"the body is over {MAX_BODY_BYTES // 2**20} MB"

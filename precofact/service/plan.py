@@ -36,7 +36,10 @@ class Plan:
         return by_model(stages_for(self.bundle, texts=texts, **options))
 
     def _holders(self) -> dict[Hashable, str]:
-        return {_model_of(stages): name for name, stages in self._groups(texts=False).items()}
+        holders: dict[Hashable, str] = {}
+        for name, stages in [*self._groups(texts=True).items(), *self._groups(texts=False).items()]:
+            holders[_model_of(stages)] = name  # a model that both use is named for the claims'
+        return holders
 
     def deployments(self) -> list[str]:
         """One for each model."""

@@ -12,6 +12,8 @@ from precofact.schema import spec
 if TYPE_CHECKING:
     import torch
 
+    from precofact.models.encoders.adapters import Adapter
+
 Example = dict[str, Any]  # a task's own fields, with `length` in tokens and a loss `weight`
 Metrics = dict[str, float]  # `score` is the one to maximise
 
@@ -36,11 +38,16 @@ class Task(Protocol):
         """Whether the model does the task before it is trained."""
         return False
 
-    def starting_adapter(self) -> "dict[str, torch.Tensor] | None":
+    def starting_adapter(self) -> "Adapter | None":
         """The adapter that `build_model` merges in, perhaps empty. None if it can take none."""
         return None
 
     def export(self, model: Any, folder: str) -> None: ...
+
+    def export_adapter(self, adapter: "Adapter", earlier: "Adapter", folder: str) -> None:
+        from precofact.models.encoders.adapters import write_adapter
+
+        write_adapter(adapter, earlier, folder)
 
 
 @dataclass(frozen=True)

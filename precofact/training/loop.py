@@ -13,7 +13,6 @@ from torch.utils.tensorboard import SummaryWriter
 
 from precofact.io import storage
 from precofact.io.rows.writing import chunked
-from precofact.models.encoders.adapters import write_adapter
 from precofact.schema.errors import PrecofactError
 from precofact.training.batches import micro_batches_by_rank, training_steps
 from precofact.training.checkpoints import Checkpoints, Sharding, State, load_weights, save_weights
@@ -190,7 +189,7 @@ def _export(job: TrainingJob, checkpoints: Checkpoints, history: History) -> Non
     with tempfile.TemporaryDirectory() as local:
         adapted, earlier = hasattr(model, "peft_config"), job.task.starting_adapter()
         if job.settings.save_adapter and adapted and earlier is not None:
-            write_adapter(adapter_of(model), earlier, local)
+            job.task.export_adapter(adapter_of(model), earlier, local)
         else:
             job.task.export(model.merge_and_unload() if adapted else model, local)
         storage.copy_folder(local, f"{job.folder}/model")

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from tests.tiny import read_jsonl, write_jsonl
+from tests.tiny import marker_of, read_jsonl, write_jsonl
 
 DOCUMENTS = ["The mill is old.", "It has 40 looms, or so."]
 
@@ -43,14 +43,15 @@ def test_a_source_that_cannot_be_read_is_named(check, tmp_path, name, content, m
     assert message in check("--text", "It is old.", "--source", tmp_path, code=1).err
 
 
-def test_fail_under_sets_the_exit_code_after_all_is_written(check, tmp_path):
+def test_fail_under_sets_the_exit_code_after_all_is_written(check, tmp_path, tiny):
     rows = [{"answer": "I don't know.", "contexts": []}, {"answer": "It is old."}]
     source, output = write_jsonl(tmp_path / "in.jsonl", rows), tmp_path / "out.jsonl"
     check(source, "-o", output, "--fail-under", 0.5, "--report", tmp_path / "r.html", code=3)
-    assert [row["score"] for row in read_jsonl(output)] == [1, 0]
+    assert [row["score"] for row in read_jsonl(output)] == [0, 0]
     assert (tmp_path / "r.html").read_text().count("<article>") == 2
     check(source, "-o", output)
-    check("--text", "Hello!", "--evidence", "a", "--fail-under", 1)
+    check(source, "-o", output, "--fail-under", 1, "--set", marker_of(tiny, "no_answer"))
+    assert [(row["score"], row["declined"]) for row in read_jsonl(output)] == [(1, True)] * 2
 
 
 def test_a_file_with_no_evidence_at_all_is_refused(check, tmp_path):

@@ -62,7 +62,7 @@ def test_on_s3_a_bundle_stays_until_its_successor_is_whole(
 ):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     for _ in range(2):  # the second replaces the first
-        write_bundle(open_bundle(str(BUNDLE)), f"{bucket}/bundle", "card")
+        write_bundle(open_bundle(str(BUNDLE), ["marker=null"]), f"{bucket}/bundle", "card")
     assert len(storage.list_files(f"{bucket}/bundle")) == len(storage.list_files(str(BUNDLE)))
     copy = storage.copy_file
 
@@ -90,8 +90,8 @@ def flip_a_bit(folder):
         (lambda folder: (folder / "models/reader/config.json").unlink(), "config.json is missing"),
         (lambda folder: (folder / "manifest.json").write_text("{"), "manifest.json cannot be read"),
         (
-            lambda folder: (folder / "manifest.json").write_text(json.dumps({"format_version": 3})),
-            "format version 3",
+            lambda folder: (folder / "manifest.json").write_text(json.dumps({"format_version": 4})),
+            "format version 4",
         ),
     ],
 )

@@ -1,16 +1,22 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from precofact import PrecofactError, Verifier
-from precofact.pipeline.faults import find_faults
+from precofact.language.claims import WORD, split_claims
+from precofact.pipeline.bundle import open_bundle
+from precofact.pipeline.flow import stages_for
 from precofact.pipeline.miscitations import find_miscited
-from precofact.pipeline.score import claim_score
+from precofact.pipeline.score import TextScore
+from precofact.pipeline.sentence_rows import judge_sentence
 from precofact.retrieval import evidence as selection
-from precofact.schema.cases import Case, Opinion, Origin
-from precofact.schema.labels import Label
-from precofact.schema.verdicts import Span, Verdict
+from precofact.schema.cases import ROLES, Case, Excerpt, Marks, Opinion, Origin
+from precofact.schema.verdicts import Span
+from tests.tiny import marker_of
 
 SOURCE = "The mill is old. It opened in 1820 with 40 looms."
 
@@ -20,42 +26,89 @@ def verifier(recipe_file):
     return Verifier.load(recipe_file)
 
 
-def odds(support, neutral, refute):
-    return dict(zip(Label, (support, neutral, refute), strict=True))
+def judged(text, odds, failing="", role="asserts", sources=(SOURCE,), prompt="", **more):
+    """The last sentence of a text, as if the marker had said so of it."""
+    origin, claim = split_claims(text, prompt).claims[-1]
+    words = [
+        (*word.span(), 0.9 if word[0] in failing.split() else 0.01) for word in WORD.finditer(claim)
+    ]
+    marks = Marks(list(odds), [float(role == each) for each in ROLES], words, [])
+    excerpt = Excerpt("", [Span.of(sources, at, 0, len(s)) for at, s in enumerate(sources)], **more)
+    case = Case(claim, sources, origin=origin, marks=marks, excerpt=excerpt)
+    return judge_sentence(case, prompt, open_bundle(None))
 
 
-def faults(text, probabilities):
-    passages = [Span.of((SOURCE,), 0, 0, len(SOURCE))]
-    verdict = Verdict.model_construct(
-        claim=text, probabilities=probabilities, passages=passages, aspects=[]
-    )
-    found = find_faults(f"Hi! {text}", Origin(4, 4 + len(text)), verdict, (SOURCE,))
-    return [(f"Hi! {text}"[f.start : f.end], f.kind, f.passage and f.passage.text) for f in found]
-
-
-def test_a_conflict_is_narrowed_to_the_value_that_differs():
-    assert faults("It opened in 1830 with 40 looms.", odds(0, 0.1, 0.9)) == [
-        ("1830", "conflict", "It opened in 1820 with 40 looms.")
+def faults(text, *arguments, **more):
+    found = judged(text, *arguments, **more).faults
+    return [
+        (text[f.start : f.end], f.kind, f.passage and f.passage.text, f.suggestion) for f in found
     ]
 
 
-def test_a_baseless_claim_is_marked_whole():
-    assert faults("Otters swim.", odds(0, 0.9, 0.1)) == [("Otters swim.", "baseless", None)]
+def test_a_conflict_has_its_words_the_sentence_that_decides_and_a_suggestion():
+    assert faults("Hi! It opened in **1830** with 40 looms.", (0, 0.1, 0.9), "1830") == [
+        ("1830", "conflict", "It opened in 1820 with 40 looms.", "1820")
+    ]
 
 
-def test_the_score_follows_the_verdict():
-    def score(*probabilities):
-        return claim_score("The mill is old.", (SOURCE,), odds(*probabilities))
+def test_what_is_about_something_else_is_baseless_and_no_conflict():
+    [fault] = faults("The dam opened in 1830.", (0, 0.1, 0.9), "1830", on_subject=False)
+    assert (fault[1], fault[3]) == ("baseless", None)
 
-    assert score(0.95, 0.04, 0.01) > 0.7 > 0.3 > score(0.01, 0.04, 0.95)
-    assert score(0.02, 0.979, 0.001) < 0.3  # nothing refutes what is baseless
+
+def test_a_conflict_never_quotes_the_sentence_that_supports_it():
+    sources = ("The mill opened in 1830.", "Records show that it really opened in 1820.")
+    [fault] = faults("The mill opened in 1830.", (0, 0, 1), "1830", sources=sources)
+    assert fault[2] == sources[1]
+
+
+@given(st.tuples(*[st.floats(0.001, 1)] * 3))
+def test_the_label_the_score_and_the_spans_tell_one_story(weights):
+    row = judged("The mill is new.", np.array(weights) / sum(weights), "new")
+    claim = row.claim
+    assert (claim.label == "Support") == (claim.score >= 0.5) == (not row.faults)
+    assert claim.probabilities[claim.label] == max(claim.probabilities.values())
+    assert all((fault.kind == "conflict") == (claim.label == "Refute") for fault in row.faults)
+    assert claim.passages[0].text == "The mill is old."
+
+
+@pytest.mark.parametrize(
+    ("text", "role", "reason"),
+    [
+        ("Hello!", "pleasantry", "pleasantry"),
+        ("## Mills", "pleasantry", "heading"),
+        ("More?", "pleasantry", "question"),
+        ("A fine mill.", "opinion", "opinion"),
+        ("I cannot say.", "no_answer", "no_answer"),
+    ],
+)
+def test_a_sentence_is_skipped_only_if_nothing_in_it_fails(text, role, reason):
+    assert judged(text, (0.9, 0.1, 0), role=role).reason == reason
+    assert judged(text, (0.1, 0.9, 0), role=role).faults
+
+
+def test_a_misquotation_fails_whatever_the_model_says():
+    sources, text = ('She called it "a fine old mill" today.',), 'She called it "a fine new mill".'
+    assert faults(text, (1, 0, 0), sources=sources) == [("new", "conflict", sources[0], None)]
+    assert not faults(text, (1, 0, 0), sources=sources, prompt="Is it a fine new mill?")
+
+
+def test_the_marker_reads_each_sentence_once_and_marks_words(recipe_file, tiny):
+    bundle = open_bundle(recipe_file, [marker_of(tiny)])
+    alone = replace(bundle, text_score=TextScore(members=None, shift=-9))
+    assert "text" not in [stage.name for stage in stages_for(alone, texts=True)]
+    checked = Verifier(alone).check("# The mill\n\nIt is new. No?", SOURCE)
+    assert [claim.text for claim in checked.claims] == ["The mill", "It is new.", "No?"]
+    assert all(
+        any(c.start <= s.start < s.end <= c.end for s in checked.spans) for c in checked.claims
+    )
 
 
 def test_the_weakest_claim_sets_the_score_however_long_the_text(verifier):
     text = "Hello! The mill is old. Ana Roe built a dam. "
     once, often = (verifier.check(text * times, SOURCE) for times in (1, 10))
     assert once.score == min(claim.score for claim in once.claims)
-    assert often.score == pytest.approx(once.score, abs=1e-4) and len(often.claims) == 20
+    assert often.score == pytest.approx(once.score, abs=1e-4) and len(often.claims) == 30
     assert all(often.text[c.start : c.end] == c.text for c in often.claims)
 
 
@@ -71,12 +124,11 @@ def test_no_evidence_is_a_result(verifier, evidence):
     checked = verifier.check("The mill is old.", evidence)
     assert (checked.supported, checked.score, checked.spans[0].kind) == (False, 0, "baseless")
     assert "no evidence" in checked.warnings[0]
-    assert verifier.check("I don't know.", evidence).supported
 
 
 def test_exports_read_as_they_are(verifier):
     documents = ["The mill is old.", "It has looms."]
-    given = [
+    rows = [
         {"text": "Yes.", "prompt": "Is it old?", "evidence": documents},
         {"answer": "Yes.", "question": "Is it old?", "contexts": np.array(documents)},
         {"response": "Yes.", "user_input": "Is it old?", "retrieved_contexts": documents},
@@ -92,8 +144,8 @@ def test_exports_read_as_they_are(verifier):
             "evidence": [{"text": documents[0], "url": "u"}, {"page_content": documents[1]}],
         },
     ]
-    first, *others = verifier.check_many(given)
-    assert first.claims[0].claim == "It is old."
+    first, *others = verifier.check_many(rows)
+    assert first.claims[0].claim == "Yes."
     for other in others:
         assert other.claims[0].passages[0].text == first.claims[0].passages[0].text
         assert other.score == pytest.approx(first.score, abs=1e-4)

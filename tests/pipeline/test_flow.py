@@ -22,15 +22,15 @@ def groups(bundle, **options):
 def test_stages_of_one_checkpoint_share_a_process(recipe_file):
     bundle = open_bundle(recipe_file, ["members.both=null"])
     assert groups(bundle) == {
-        "Reader": ["Questions", "Reader"],
+        "Reader": ["Choosing", "Questions", "Reader"],
         "text": ["Aspects", "Conflicts", "text", "Verdict"],
     }
-    assert groups(bundle, answers=False) == {"text": ["Conflicts", "text", "Verdict"]}
+    assert groups(bundle, answers=False) == {"text": ["Choosing", "Conflicts", "text", "Verdict"]}
 
 
 def test_members_that_read_answers_get_them_even_when_the_user_does_not():
     found = groups(open_bundle(str(ROOT / "tests/fixtures/bundle-v1")), answers=False)
-    assert found["Reader"] == ["Questions", "Reader"] and found["Conflicts"] == ["Conflicts"]
+    assert found["Reader"][1:] == ["Questions", "Reader"] and found["Conflicts"] == ["Conflicts"]
     assert found["fakenet"][:3] == ["Counts", "Features", "fakenet"]
 
 

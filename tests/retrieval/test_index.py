@@ -12,7 +12,6 @@ from precofact.pipeline import finding
 from precofact.retrieval.index import generations as writing
 from precofact.retrieval.index import vectors
 from precofact.retrieval.index.search import Index
-from precofact.retrieval.subjects import on_subject
 from tests import samples
 from tests.tiny import EXAMPLES, ROOT, read_jsonl, write_jsonl
 
@@ -146,28 +145,6 @@ def test_format_version_1(search, tmp_path):
     (index / "index.json").write_text(json.dumps(manifest))
     assert search("When did it open to traffic?")[0] == ("bridge.pdf", "page 2")
     assert search("discount on a ferry")[0] == ("fares.xlsx", "sheet Ferries, rows 4 to 5")
-
-
-@pytest.mark.parametrize(
-    ("claim", "document", "holds"),
-    [
-        (CLAIM, "The Lindmoor bridge opened in 1991.", False),
-        ("The Harwick Bridge in Norway is new.", "The Lindmoor Bridge in Norway is old.", False),
-        ("Acme reported Q3 sales of 5 tons.", "Globex reported Q3 sales of 7 tons.", False),
-        (CLAIM, "# A\n\nHarwick is wet.\n\n# B\n\nThe Lindmoor bridge opened in 1991.", False),
-        (CLAIM, "# A\n\nHarwick is wet.\n\n# B\n\nThe bridge opened in 1991.", True),
-        ("In 1987, Harwick got a bridge.", "Harwick got its bridge in 1991.", True),
-        ("Tom Berg designed the Harwick bridge.", "Solheim designed the Harwick bridge.", True),
-        ("Higher doses cure it.", "It is not cured by higher doses.", True),
-    ],
-)
-def test_a_near_miss_is_off_the_subject(build, tmp_path, claim, document, holds):
-    (tmp_path / "a.md").write_text(document)
-    build(tmp_path / "a.md", "--no-vectors")
-    index = Index(str(tmp_path / "index"))
-    [hits] = finding.search(index, [claim], 1, each=2)
-    hits = [hit for hit in hits if "wet" not in hit.passage.text]
-    assert on_subject(index, claim, hits) == [holds]
 
 
 def test_verdicts_point_into_what_was_found(cli, sources, recipe_file, tmp_path):

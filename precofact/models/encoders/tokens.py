@@ -22,12 +22,14 @@ class Tokens:
     ids: list[int]
     second_starts: int = 0  # where the second segment's token type begins; 0 if there is none
 
-    offsets: Sequence[tuple[int, int]] = ()  # of the second segment's tokens, in their text
+    offsets: Sequence[tuple[int, int]] = ()  # of the second segment's last tokens, in their text
+    placed_from: int = 0  # the first of those
 
     @property
     def second(self) -> slice:
         """The tokens that `offsets` places."""
-        return slice(self.second_starts, self.second_starts + len(self.offsets))
+        start = self.placed_from or self.second_starts
+        return slice(start, start + len(self.offsets))
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -103,7 +105,8 @@ class Tokenizer:
         self, first: list[int], second: list[int], offsets: Sequence[tuple[int, int]] = ()
     ) -> Tokens:
         head = self._before + first + self._between
-        return Tokens(head + second + self._after, len(head), offsets)
+        placed_from = len(head) + len(second) - len(offsets) if offsets else 0
+        return Tokens(head + second + self._after, len(head), offsets, placed_from)
 
     def pad(self, batch: Sequence[Tokens], device: torch.device) -> dict[str, torch.Tensor]:
         rows = [torch.tensor(tokens.ids, dtype=torch.long) for tokens in batch]

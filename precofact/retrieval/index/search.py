@@ -1,6 +1,7 @@
 """An index, open for searching."""
 
 import json
+import math
 import os
 import tempfile
 from collections.abc import Iterator
@@ -84,13 +85,12 @@ class Index:
             taken: dict[str, int] = {}
             candidates = self._candidates(query, vector, count)
             for score, cosine, address in candidates:
-                stored = json.loads(self._searcher.doc(address)["passage"][0])
-                key = stored.pop("document")
+                key = (hit := self._hit(address, score, cosine)).document
                 if key not in taken and len(taken) == documents:
                     return hits
                 taken[key] = taken.get(key, 0) + 1
                 if taken[key] <= each:
-                    hits.append(Hit(PASSAGE.validate_python(stored), key, score, cosine))
+                    hits.append(hit)
             if len(taken) == documents or len(candidates) < count or count >= _MOST_CANDIDATES:
                 return hits
             count *= 4
@@ -122,8 +122,21 @@ class Index:
         order = np.argsort(-scores, kind="stable")
         return [(float(scores[i]), float(cosines[i]), found[ids[i]][1]) for i in order]
 
-    def frequency(self, term: str) -> int:
-        return self._searcher.doc_freq("words", term)
+    def with_term(self, pattern: str, query: str, count: int) -> list[Hit]:
+        """By the query's words alone, the best passages that have a term which matches."""
+        having = Query.const_score_query(Query.regex_query(self._schema, "words", pattern), 0)
+        any_word = [(Occur.Should, self._term("words", word)) for word in terms(query)]
+        found = self._found(Query.boolean_query([(Occur.Must, having), *any_word]), count)
+        return [self._hit(address, 0.0, None) for score, address in found.values() if score]
+
+    def _hit(self, address: tantivy.DocAddress, score: float, cosine: float | None) -> Hit:
+        stored = json.loads(self._searcher.doc(address)["passage"][0])
+        key = stored.pop("document")
+        return Hit(PASSAGE.validate_python(stored), key, score, cosine)
+
+    def rarity(self, term: str) -> float:
+        """A word that no passage has is the rarest of all."""
+        return math.log(1 + self.manifest.passages / (self._searcher.doc_freq("words", term) + 0.5))
 
     def mentions(self, document: str, term: str) -> bool:
         both = [self._term("document", document), self._term("words", term)]

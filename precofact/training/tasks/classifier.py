@@ -5,15 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
-import transformers
 
-from precofact.models.encoders.adapters import Adapter, apply_adapter, read_adapter
+from precofact.models.encoders.adapters import Adapter
 from precofact.models.encoders.nli import label_columns
 from precofact.models.encoders.tokens import tokenizer_for
 from precofact.models.inputs import build_input, check_budget
 from precofact.schema import spec
 from precofact.schema.cases import Case
-from precofact.schema.labels import LABELS, Label
+from precofact.schema.labels import Label
 from precofact.schema.records import Record, Row
 from precofact.training.job import Example
 from precofact.training.tasks import common
@@ -38,26 +37,13 @@ class ClassifierTask(common.LabelTask):
         return examples
 
     def build_model(self, dropout: float | None) -> torch.nn.Module:
-        head: dict[str, Any] = {}
-        if label_columns(tokenizer_for(self.settings.model).config) is None:  # else keep its own
-            head = {
-                "id2label": dict(enumerate(map(str, LABELS))),
-                "label2id": {str(label): column for column, label in enumerate(LABELS)},
-                "ignore_mismatched_sizes": True,
-            }
-        auto_class = transformers.AutoModelForSequenceClassification
-        model = common.pretrained(self.settings.model, auto_class, dropout, **head)
-        if self.settings.adapter:
-            apply_adapter(model, self.settings.adapter)
-        return model
+        return common.three_way(self.settings.model, self.settings.adapter, dropout)
 
     def starts_usable(self) -> bool:
         return label_columns(tokenizer_for(self.settings.model).config) is not None
 
     def starting_adapter(self) -> Adapter | None:
-        if not self.starts_usable():  # a new head changes the model's config too
-            return None
-        return read_adapter(self.settings.adapter) if self.settings.adapter else {}
+        return common.starting_adapter(self.settings.model, self.settings.adapter)
 
     def forward(
         self, model: Any, examples: Sequence[Example], device: torch.device

@@ -6,9 +6,12 @@ from typing import Any
 
 import numpy as np
 import torch
+import transformers
 
+from precofact.models.encoders.adapters import Adapter, apply_adapter, read_adapter
 from precofact.models.encoders.encoder import load_model
-from precofact.models.encoders.tokens import Tokenizer, Tokens
+from precofact.models.encoders.nli import label_columns
+from precofact.models.encoders.tokens import Tokenizer, Tokens, tokenizer_for
 from precofact.schema.errors import PrecofactError
 from precofact.schema.labels import LABELS, Label
 from precofact.schema.records import Record
@@ -26,6 +29,27 @@ def pretrained(name: str, auto_class: Any, dropout: float | None, **settings: An
                 settings[key] = dropout
         model, _ = load_model(name, auto_class, **settings)
     return model
+
+
+def three_way(name: str, adapter: str | None, dropout: float | None) -> Any:
+    """A classifier with our three labels, and its adapter merged in."""
+    head: dict[str, Any] = {}
+    if label_columns(tokenizer_for(name).config) is None:  # else keep its own
+        head = {
+            "id2label": dict(enumerate(map(str, LABELS))),
+            "label2id": {str(label): column for column, label in enumerate(LABELS)},
+            "ignore_mismatched_sizes": True,
+        }
+    model = pretrained(name, transformers.AutoModelForSequenceClassification, dropout, **head)
+    if adapter:
+        apply_adapter(model, adapter)
+    return model
+
+
+def starting_adapter(name: str, adapter: str | None) -> Adapter | None:
+    if label_columns(tokenizer_for(name).config) is None:  # a new head changes the config too
+        return None
+    return read_adapter(adapter) if adapter else {}
 
 
 def save_pretrained(model: Any, tokenizer: Tokenizer, folder: str) -> None:

@@ -1,0 +1,1 @@
+"""The model that reads a sentence in its place, and marks the words that fail."""

@@ -1,0 +1,64 @@
+"""The marker at work: one pass for each sentence gives its verdict, its role and its words."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+import transformers
+
+from precofact.language.claims import WORD
+from precofact.models.encoders.encoder import shared_encoder
+from precofact.models.encoders.tokens import Tokens
+from precofact.models.marker.heads import Logits, layers_read, load_heads
+from precofact.models.marker.reading import marker_input
+from precofact.schema import spec
+from precofact.schema.cases import Case, Marks
+from precofact.schema.errors import PrecofactError
+
+_AT_ONCE = 64  # sentences, whose hidden states take a few megabytes each
+
+
+class Marker:
+    def __init__(self, settings: spec.Marker, fast: bool) -> None:
+        if not settings.heads:
+            raise PrecofactError(
+                f"the marker {settings.model} has no heads yet; `precofact train marker` makes them"
+            )
+        kind = transformers.AutoModelForSequenceClassification
+        self._settings = settings
+        self._encoder = shared_encoder(settings.model, kind, fast, settings.adapter)
+        self._heads = load_heads(settings.heads, self._encoder.tokenizer.config.hidden_size).eval()
+
+    def __call__(self, cases: Sequence[Case]) -> list[Case]:
+        starts = range(0, len(cases), _AT_ONCE)
+        return [case for at in starts for case in self._marked(cases[at : at + _AT_ONCE])]
+
+    @torch.inference_mode()
+    def _marked(self, cases: Sequence[Case]) -> list[Case]:
+        read = [marker_input(case, self._settings, self._encoder.tokenizer) for case in cases]
+        states, stock = self._encoder.run(
+            [given.tokens for _, given in read],
+            lambda output: layers_read(output.hidden_states),
+            lambda output: output.logits,
+            output_hidden_states=True,
+        )
+        marked = []
+        for (case, given), layers, logits in zip(read, states, stock, strict=True):
+            own, clues = torch.tensor(layers[given.tokens.second]), torch.tensor(given.clues)
+            found = self._heads([own], [clues], torch.tensor(logits)[None])
+            marked.append(
+                replace(case, marks=marks_of(case.claim, given.tokens, found, given.warnings))
+            )
+        return marked
+
+
+def marks_of(claim: str, tokens: Tokens, found: Logits, warnings: list[str]) -> Marks:
+    odds, roles, tags = (logits[0].softmax(-1).double().numpy() for logits in found)
+    failing = np.zeros(len(claim))
+    for (start, end), fine in zip(tokens.offsets, tags[:, 0], strict=True):
+        failing[max(start, end - 1) : end] = 1 - fine  # a token's offsets may start with a space
+    words = [
+        (*word.span(), float(failing[slice(*word.span())].max())) for word in WORD.finditer(claim)
+    ]
+    return Marks(odds.tolist(), roles.tolist(), words, warnings)

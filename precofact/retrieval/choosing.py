@@ -1,0 +1,280 @@
+"""From ranked statements to what a model reads: the few that decide, and the arithmetic on them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from textwrap import shorten
+
+from precofact.language import working
+from precofact.language.figures import (
+    Figure,
+    Period,
+    amounts_in,
+    figure_in,
+    states,
+    without_amounts,
+)
+from precofact.language.statements import correction_in
+from precofact.language.terms import terms
+from precofact.language.values import units
+from precofact.language.values.restating import restated, written_like
+from precofact.retrieval.evidence import Evidence
+from precofact.retrieval.excerpts import ended, excerpt_of, with_context
+from precofact.retrieval.leads import Lead, Query
+from precofact.schema.cases import Excerpt
+
+_CHARACTERS, _MOST_LEADS = 850, 5
+_NEAR_BEST = 0.85  # of the best score, for a statement that brings nothing new
+_FAR_BEHIND = 0.45
+_WORTH_ADDING = 0.12  # of the claim's words
+_CAPTION_CHARACTERS = 100
+_NEW_WEIGHT = 0.8  # of the share of the claim's words and amounts that a statement adds
+_RIVALLED = 40  # leads
+_IN_ITS_STEAD = (
+    0.3  # for the cell that a claim names, where it gives the figure of the one beside it
+)
+
+
+def choose(query: Query, evidence: Evidence, leads: Sequence[Lead]) -> Excerpt:
+    figures = _figures_near(evidence, leads[:_RIVALLED])
+    kept, displaced, in_its_stead = [], [], set()
+    for lead in leads[:_RIVALLED]:
+        rivals = _named_instead(query, lead.figure, figures) if lead.figure else []
+        if rivals or (lead.figure and Period.of(query.claim).rules_out(lead.figure.period)):
+            displaced += [lead] * bool(lead.stated)
+            in_its_stead |= {*rivals} if lead.stated else set()
+        else:
+            kept.append(lead)
+    kept = [replace(x, score=x.score + _IN_ITS_STEAD * (x.figure in in_its_stead)) for x in kept]
+    kept.sort(key=lambda lead: -lead.score)
+    chosen = _chosen(query, kept)
+    named = any(x.figure and (x.stated or query.names_cell(x.figure) >= 0.5) for x in chosen)
+    if last := [lead for lead in leads if lead.was_last and lead.figure and lead not in chosen]:
+        # "That was 1% less" and "it is the larger" lean on the figure before.
+        if not named and (amounts_in(query.claim) or not chosen):
+            chosen = last + chosen[:2]
+        elif named and not amounts_in(query.claim) and chosen[0].figure:
+            chosen += last
+    stated = {at for lead in chosen for at in lead.stated}
+    displaced = [lead for lead in displaced if lead.stated - stated][:1]
+    lines, instead = _arithmetic(query, chosen, figures, bool(displaced))
+    notes = [
+        f"The figure given is that of {'; '.join(x.figure.labels[-2:])}."
+        for x in displaced
+        if x.figure
+    ]
+
+    numbers = _with_context(query, evidence, chosen)
+    best = max([1e-9, *(lead.score for lead in chosen)])
+    return replace(
+        excerpt_of(evidence, numbers),
+        text=" ".join([*_wording(evidence, numbers), *lines]),
+        leads=[(evidence.span_of(lead.number), lead.score / best) for lead in chosen],
+        working=" ".join([*notes, *lines]) or None,
+        instead=instead,
+    )
+
+
+def _figures_near(evidence: Evidence, leads: Sequence[Lead]) -> list[Figure]:
+    """Of the leads' own tables."""
+    tables = {
+        lead.figure.labels[0] for lead in leads if lead.figure and len(lead.figure.labels) > 2
+    }
+    documents = {lead.document for lead in leads if lead.figure and len(lead.figure.labels) == 2}
+    texts = (
+        s.text
+        for at, _, s in evidence.statements
+        if at in documents or s.text.partition("; ")[0] in tables
+    )
+    return list(filter(None, map(figure_in, dict.fromkeys(texts))))
+
+
+def _named_instead(query: Query, figure: Figure, figures: Sequence[Figure]) -> list[Figure]:
+    """The cells of its row or its column that the claim names, where it does not name this one."""
+    period, claimed = query.period, amounts_in(query.claim)
+
+    def is_named(rival: Figure) -> bool:
+        if figure.topic == rival.topic and figure.time != rival.time:
+            return _fit(period, rival.period) > _fit(period, figure.period)
+        if (part := figure.differs_in(rival)) is None:
+            return False
+        own, theirs = (set(terms(each.labels[part])) for each in (figure, rival))
+        own, theirs = own - theirs, theirs - own
+        return not query.names(own) and query.names(theirs) >= 0.5
+
+    rivals = list(filter(is_named, figures))
+    # Where the claim gives both figures, it compares them: "44.5%, up from 43.3%".
+    others = [own for own in claimed if not states(own, figure.amount)]
+    compares = len(others) < len(claimed) and any(
+        states(own, f.amount) for own in others for f in rivals
+    )
+    return [] if compares else rivals
+
+
+def _fit(asked: Period, given: Period) -> tuple[bool, bool]:
+    return bool(asked.years & given.years), bool(asked.months & given.months)
+
+
+def _chosen(query: Query, leads: Sequence[Lead]) -> list[Lead]:
+    """Each next one is judged by what it adds, since a claim may need two places."""
+    unmet: set[str | int] = {
+        *terms(without_amounts(query.claim)),
+        *range(len(amounts_in(query.claim))),
+    }
+    wanted, chosen, room = max(1, len(unmet)), list[Lead](), _CHARACTERS
+    held: dict[Lead, set[str | int]] = {x: {*terms(x.text), *x.stated} for x in leads}
+    waiting = [lead for lead in leads if lead.score >= _FAR_BEHIND * leads[0].score]
+    while waiting and len(chosen) < _MOST_LEADS:
+        best = max(waiting, key=lambda x: x.score + _NEW_WEIGHT * len(held[x] & unmet) / wanted)
+        waiting.remove(best)
+        new = held[best] & unmet
+        adds = len(new) >= _WORTH_ADDING * wanted or bool(new & best.stated)
+        if best.figure:  # the first cell that the claim names, even if prose has said it all
+            adds = adds or (
+                query.names_cell(best.figure) >= 0.5 and not any(x.figure for x in chosen)
+            )
+        else:
+            adds = adds or best.score >= _NEAR_BEST * leads[0].score
+        if not chosen or (
+            adds and len(best.text) <= room and not any(_repeats(best, x) for x in chosen)
+        ):
+            chosen.append(best)
+            unmet -= held[best]
+            room -= len(best.text)
+    return chosen
+
+
+def _repeats(lead: Lead, other: Lead) -> bool:
+    """A report gives one figure in several tables."""
+    if lead.figure and other.figure:
+        return (lead.figure.value, lead.figure.labels[-1]) == (
+            other.figure.value,
+            other.figure.labels[-1],
+        )
+    return lead.text == other.text
+
+
+def _with_context(query: Query, evidence: Evidence, chosen: Sequence[Lead]) -> list[int]:
+    numbers, said = [lead.number for lead in chosen], set(terms(query.claim))
+    room = _CHARACTERS - sum(len(lead.text) for lead in chosen)
+    for number in (n for x in chosen if not x.figure for n in with_context(evidence, x.number)):
+        text = evidence.statements[number][2].text
+        if number not in numbers and len(text) <= room and not figure_in(text):
+            numbers.append(number)
+            room -= len(text)
+    corrections = [
+        number
+        for number, (_, _, statement) in enumerate(evidence.statements)
+        if "orrection" in statement.text
+        or "etraction" in statement.text
+        or statement.text[:9].isupper()
+        if not said.isdisjoint(terms(correction_in(statement.text)))
+    ]
+    return sorted({*numbers, *corrections[:2]})
+
+
+def _wording(evidence: Evidence, numbers: Sequence[int]) -> Iterator[str]:
+    """A caption is read once."""
+    caption = None
+    for text in dict.fromkeys(evidence.statements[number][2].text for number in numbers):
+        figure = figure_in(text)
+        if figure and len(figure.labels) > 2 and figure.labels[0] == caption:
+            text = text.partition("; ")[2]
+        elif figure and len(figure.labels) > 2:
+            short = shorten(figure.labels[0], _CAPTION_CHARACTERS, placeholder="")
+            text = short + text.removeprefix(figure.labels[0])
+        caption = figure.labels[0] if figure else None
+        if text:
+            yield ended(text[2:].rpartition(": ")[2] if text.startswith("# ") else text)
+
+
+def _arithmetic(
+    query: Query, chosen: Sequence[Lead], figures: Sequence[Figure], is_displaced: bool
+) -> tuple[list[str], dict[int, str]]:
+    """The lines to read, and what each unstated amount should be, by where it starts."""
+    claim, cells = query.claim, [lead.figure for lead in chosen if lead.figure]
+    given = [a for x in chosen for a in ([x.figure.amount] if x.figure else amounts_in(x.text))]
+    unstated, lines, share = working.unstated(claim, given), [], None
+    main = _main(query, chosen, figures)
+    # Another year's figure must not come back in through the change from it.
+    if main and (pair := _two_times(query, main, figures)) and not is_displaced:
+        line, share = working.change(*pair)
+        lines.append(line)
+        unstated = [own for own in unstated if not any(states(own, a) for a in amounts_in(line))]
+    operands = [working.Operand(cell.value, cell.amount, _name(cell, cells)) for cell in cells]
+    found = [working.derived(amount, operands) for amount in unstated]
+    totals = _total_of_named(claim, cells) if not all(found) or not amounts_in(claim) else []
+    lines += [*filter(None, found), *totals]
+    if not cells:
+        lines = working.worked_out(claim, " ".join(lead.text for lead in chosen))
+
+    if len(unstated) != 1 or totals or any(found) or not (chosen and chosen[0].figure):
+        return lines, {}
+    [amount], cell = unstated, cells[0]
+    written = restated(claim, amount, cell.value, cell.amount)
+    if not written and amount.unit == units.PERCENT and share is not None:
+        written = written_like(claim, amount, share)
+    is_named = chosen[0].was_last or query.names_cell(cell) >= 0.5
+    return lines, {amount.start: written} if written and is_named else {}
+
+
+def _main(query: Query, chosen: Sequence[Lead], figures: Sequence[Figure]) -> Figure | None:
+    """The dated cell that the claim is about, whose change it may speak of."""
+    cells = [
+        x.figure
+        for x in chosen
+        if x.figure and (x.stated or x.was_last or query.names_cell(x.figure) >= 0.5)
+    ]
+    if not cells or (dated := [cell for cell in cells if cell.has_own_time]):
+        return dated[0] if cells else None
+    first = cells[0]
+    if first.amount.unit != units.PERCENT:
+        return first if any(first.time) else None
+    # A column of changes: the figures that changed stand beside it, under the same heading.
+    row = [f for f in figures if f.has_own_time and first.differs_in(f) == len(first.labels) - 1]
+    return max(row, key=lambda f: (len(f.series[-1] & first.series[-1]), f.time), default=None)
+
+
+def _two_times(query: Query, main: Figure, figures: Sequence[Figure]) -> list[Figure] | None:
+    """The cell, and the one of its series at another time that the claim names, or else before."""
+    series = [f for f in figures if main.differs_in(f) is not None and f.series == main.series]
+    series = [f for f in series if f.time != main.time and f.amount.unit == main.amount.unit]
+    years = Period.of(query.claim).years - main.period.years
+    claimed = amounts_in(query.claim)
+    named = [
+        f for f in series if f.period.years & years or any(states(a, f.amount) for a in claimed)
+    ]
+    others = named or [figure for figure in series if figure.time < main.time]
+    # A report sets a period beside the same one a year before.
+    other = max(
+        others,
+        key=lambda f: (f.time[0] < main.time[0] and f.labels[0] == main.labels[0], f.time),
+        default=None,
+    )
+    return sorted([main, other], key=lambda figure: figure.time) if other else None
+
+
+def _name(cell: Figure, cells: Sequence[Figure]) -> str:
+    """The label that tells it from the others."""
+    parts = (cell.differs_in(other) for other in cells)
+    return cell.labels[next((part for part in parts if part is not None), -2)]
+
+
+def _total_of_named(claim: str, cells: Sequence[Figure]) -> list[str]:
+    """Of the cells of one row or column that the claim names."""
+    said = set(terms(claim))
+    for first in cells:
+        alike = [
+            c
+            for c in cells
+            if c is first or (first.differs_in(c) is not None and c.time == first.time)
+        ]
+        names = [_name(cell, alike) for cell in alike]
+        parts = [
+            working.Operand(cell.value, cell.amount, name)
+            for cell, name in zip(alike, names, strict=True)
+            if said.issuperset(terms(name.rpartition(", ")[2]))
+            and cell.amount.unit == first.amount.unit
+        ]
+        if len(parts) > 1:
+            return [working.total(parts)]
+    return []

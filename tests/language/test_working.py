@@ -1,0 +1,48 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from precofact.language.figures import figure_in
+from precofact.language.working import change, worked_out
+
+
+@pytest.mark.parametrize(
+    ("claim", "evidence", "expected"),
+    [
+        ("They have 72 beds.", "Lom has 34 beds, Ure 38.", ["34 and 38 make 72 in total."]),
+        ("They have 82 beds.", "Lom has 34 beds, Ure 38.", []),
+        ("Ure has 34 beds.", "Lom has 34 beds, Ure 68.", []),
+        ("It grew 25%.", "From 80 in 2022 to 100 in 2023.", ["From 80 to 100 is a rise of 25%."]),
+        ("It was 30% of all.", "Of £500, food took £150.", ["£150 is 30% of £500."]),
+        ("It cost £350 less.", "One costs £500, one £150.", ["£500 is £350 more than £150."]),
+        ("It makes 15 kg.", "One is 10 kg, and is 5 km off.", []),
+    ],
+)
+def test_a_figure_that_follows_from_the_evidence_is_worked_out(claim, evidence, expected):
+    assert worked_out(claim, evidence) == expected
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "words", "share"),
+    [
+        ("$400 million", "$350 million", "fell by 12.5%, or $50 million", 12.5),
+        ("43.3%", "44.5%", "rose by 1.2 percentage points", None),
+        ("-$10", "$5", "rose by $15", None),
+        ("7", "7", "was unchanged", 0),
+    ],
+)
+def test_a_change_is_a_percentage_only_where_that_means_something(before, after, words, share):
+    found = change(figure_in(f"Tolls; 2020: {before}."), figure_in(f"Tolls; 2021: {after}."))
+    assert found == (f"Tolls {words}, from {before} (2020) to {after} (2021).", share)
+
+
+VALUES = st.sampled_from(
+    ["0", "-1722", "0%", "$0.0 billion", "5m", "1e999", "9" * 24, "two", "2 °C"]
+)
+
+
+@given(st.lists(VALUES, max_size=4), VALUES, VALUES)
+def test_no_value_raises(claimed, one, other):
+    assert len(worked_out(" and ".join(claimed), f"{one} and {other}")) <= len(claimed)
+    cells = figure_in(f"A; 2020: {one}."), figure_in(f"A; 2021: {other}.")
+    assert not all(cells) or change(*cells)[0].startswith("A ")

@@ -1,0 +1,147 @@
+"""Builds the shipped marker. Each step keeps its work, so the same command again resumes."""
+
+import random
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import torch
+from scipy.optimize import minimize
+
+from precofact.io.rows.writing import chunked
+from precofact.models.encoders.adapters import read_adapter, write_adapter
+from precofact.models.marker.heads import Heads, save_heads
+from precofact.models.marker.reading import MarkerInput
+from precofact.schema import spec
+from precofact.schema.cases import Case
+from precofact.schema.labels import LABELS
+from precofact.schema.records import Row
+from precofact.training.engine import adapter_of
+from precofact.training.tasks.marker import as_read, sentences_of
+from precofact.training.tasks.marking_loss import targets_of
+from weights import marked_rows
+from weights.marker_fitting import (
+    Forward,
+    Sentence,
+    fit,
+    on_frozen_states,
+    through_top_layers,
+    top_layers,
+)
+from weights.marker_states import FROZEN_LAYERS, STARTING_ADAPTER, States
+from weights.mixture import SEED
+from weights.written_rows import TRAINED, written_rows
+
+# Sentences that fail, and that do not, of each of RAGTruth's tasks.
+_RAGTRUTH = {"qa": (200, 330), "summary": (120, 260), "data2txt": (300, 330)}
+_SUMMEDITS = 150, 130
+# Few of RAGTruth's sentences fail, and all of those are taken. This leans back towards the rest.
+_WEIGHT_OF_FINE = {"ragtruth": 1.6}
+Placed = tuple[Row, Case]
+
+
+def sentence(row: Row, case: Case, given: MarkerInput) -> Sentence:
+    targets = targets_of(case, given.tokens, row)
+    if "label" in row:  # a template knows its verdict, and that it asserts something
+        targets |= {"verdict": LABELS.index(row["label"]), "role": 0}
+    elif row["set"] in ("ragtruth", "summedits") and _is_inside(row, case):
+        targets["role"] = 0
+    weight = 1.0 if targets["verdict"] else _WEIGHT_OF_FINE.get(row["set"], 1.0)
+    return Sentence(given.tokens, torch.tensor(given.clues), targets, weight)
+
+
+def _is_inside(row: Row, case: Case) -> bool:
+    """Those sets do not mark chatter, which a summary has only at its ends."""
+    assert case.origin
+    inside = case.origin.start > 0 and case.origin.end < len(row["text"].rstrip())
+    return row["set"] == "summedits" or (
+        row["task"] != "qa" and inside and case.claim.endswith(".")
+    )
+
+
+def placed(rows: Iterable[Row]) -> list[Placed]:
+    return [(row, case) for row in rows for case in sentences_of(row)]
+
+
+def _sample(rows: Iterable[Row], failing: int, fine: int) -> list[Placed]:
+    def fails(row: Row, case: Case) -> bool:
+        assert case.origin
+        return any(
+            s["start"] < case.origin.end and case.origin.start < s["end"] for s in row["spans"]
+        )
+
+    found = placed(rows)
+    random.Random(SEED).shuffle(found)
+    found = list({(case.claim, case.documents): (row, case) for row, case in found}.values())
+    return [x for x in found if fails(*x)][:failing] + [x for x in found if not fails(*x)][:fine]
+
+
+def _training_sentences() -> list[Placed]:
+    ragtruth = marked_rows.ragtruth_rows()
+    return [
+        *placed(written_rows(TRAINED)),
+        *(
+            x
+            for task, counts in _RAGTRUTH.items()
+            for x in _sample((r for r in ragtruth if r["task"] == task), *counts)
+        ),
+        *_sample(marked_rows.summedits_rows(), *_SUMMEDITS),
+        *(placed([row])[-1] for row in marked_rows.table_rows()),
+        *(placed([row])[0] for row in marked_rows.template_rows() if len(placed([row])) == 1),
+        *placed(marked_rows.unrelated_rows()),
+    ]
+
+
+def _prepared(found: list[Placed], states: States) -> list[Sentence]:
+    sentences = [sentence(row, *as_read(case, spec.Marker())) for row, case in found]
+    states.add([each.tokens for each in sentences])
+    return sentences
+
+
+def distinct(sentences: Iterable[Sentence]) -> list[Sentence]:
+    """Twins share the sentences before the one in which they differ."""
+    return list({tuple(each.tokens.ids): each for each in sentences}.values())
+
+
+@torch.no_grad()
+def calibrate(heads: Heads, forward: Forward, texts: list[list[Sentence]], rows: list[Row]) -> None:
+    """Shifts and softens the verdict, so that a text's weakest sentence gives the text's chance."""
+    logits = [torch.cat([forward(part).verdict for part in chunked(t, 8)]).double() for t in texts]
+    signs = np.array([1 if row["supported"] else -1 for row in rows])
+    kinds = [row["set"] if row["set"] in ("ragtruth", "summedits") else "written" for row in rows]
+    weights = np.array([1 / kinds.count(kind) for kind in kinds])
+
+    def loss(line: np.ndarray) -> float:
+        scaled = (line[0] * each for each in logits)
+        least = np.array([(each[:, 0] - each[:, 1:].logsumexp(1)).min() for each in scaled])
+        return float(weights @ np.logaddexp(0, -signs * (least + line[1])))
+
+    scale, shift = minimize(loss, [1.0, 0.0], method="Nelder-Mead").x
+    heads.verdict.weight.mul_(scale)
+    heads.verdict.bias.mul_(scale)
+    heads.verdict.bias[0] += shift
+
+
+def export(model: torch.nn.Module, heads: Heads, shipped: Path) -> None:
+    def in_place(name: str) -> str:
+        before, _, after = name.partition(".layer.")
+        number, _, rest = after.partition(".")
+        return f"{before}.layer.{int(number) + FROZEN_LAYERS}.{rest}"
+
+    shipped.mkdir(parents=True, exist_ok=True)
+    adapter = {in_place(name): tensor for name, tensor in adapter_of(model).items()}
+    write_adapter(adapter, read_adapter(STARTING_ADAPTER), str(shipped))
+    save_heads(heads.state_dict(), str(shipped))
+
+
+def build_marker(work: Path, shipped: Path) -> None:
+    states = States(work / "states")
+    sentences = distinct(_prepared(_training_sentences(), states))
+    torch.manual_seed(SEED)
+    heads, model = Heads(768), top_layers()
+    fit(on_frozen_states(heads, states), {heads: 1e-3}, sentences, epochs=3, batch_size=32)
+    forward = through_top_layers(model, heads, states)
+    fit(forward, {heads: 2e-4, model: 3e-4}, sentences, 1, 16, work / "top-layers.pt")
+    rows = marked_rows.calibration_texts()
+    calibrate(heads.eval(), forward, [_prepared(placed([row]), states) for row in rows], rows)
+    export(model, heads, shipped)
