@@ -1,13 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 DEMO := runs/demo
+PIP := $(BIN)/python -m pip install --quiet -c constraints.txt
+export UV_COMPILE_BYTECODE ?= true
 
-.PHONY: demo test test-quick lint weights
+.PHONY: install demo test test-quick lint weights
 
+install: $(BIN)/.installed
+
+# torch comes from pip, whose settings say which build suits this machine. uv installs the rest
+# far sooner than pip would; if it cannot, the last pip installs whatever is still missing.
 $(BIN)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -c constraints.txt torch
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[dev]'
+	$(PIP) --no-deps torch uv
+	-echo torch | $(BIN)/uv pip install --quiet --python $(BIN)/python -c constraints.txt \
+		--excludes /dev/stdin -r pyproject.toml --extra dev
+	$(PIP) -e '.[dev]'
 	touch $@
 
 demo: $(BIN)/.installed
