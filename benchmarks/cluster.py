@@ -16,7 +16,7 @@ import yaml
 from common import report, run, start, timed
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-from tests import servers, tiny
+from tests import clusters, tiny
 
 folder = Path(tempfile.mkdtemp())
 model = tiny.build_models(folder)["nli"]
@@ -101,28 +101,28 @@ def million(count=1_000_000):
 
     source, output, memory = rows(count), folder / "out.jsonl", {}
     with ExitStack() as lifetime, timed() as clock:
-        cluster = servers.Cluster(lifetime, folder)
-        nodes = [cluster.add_node(), cluster.add_node()]
+        cluster = clusters.Cluster(lifetime, folder)
+        cluster.resize(2)
         driver = start(
             "verify", source, "-o", output, "--ray", *options, env=os.environ | cluster.env
         )
-        busy = []
+        busy, killed = [], False
         while driver.poll() is None:
             with suppress(psutil.Error, FileNotFoundError):
                 total, done = (len(os.listdir(f"{output}.work/{n}")) for n in ("input", "output"))
                 quarter = min(4 * done // total, 3)
                 memory[quarter] = max(memory.get(quarter, 0), driver.memory_info().rss / 1e9)
                 busy.append((_cpu_seconds(), done))
-                if quarter == 2 and len(nodes) == 2:
-                    servers.kill_tree(nodes[0])
-                    nodes.append(cluster.add_node())
+                if quarter == 2 and not killed:
+                    cluster.replace_oldest_node()
+                    killed = True
             time.sleep(3)
     steady = [(at, done) for at, done in busy if total / 8 < done < total / 2]
     (first, before), (last, after) = steady[0], steady[-1]
     on_ray = (last - first) / ((after - before) * 256)
     with output.open() as file:
         whole = [json.loads(line)["id"] for line in file] == list(range(count))
-    report("a million", seconds=clock.seconds, each_once_in_order=whole, killed=len(nodes) == 3)
+    report("a million", seconds=clock.seconds, each_once_in_order=whole, killed=killed)
     report("driver GB by quarter", **{str(quarter + 1): gb for quarter, gb in memory.items()})
     report("core ms a row", alone=1000 * alone, on_ray=1000 * on_ray)
 

@@ -23,15 +23,23 @@ os.environ["OMP_WAIT_POLICY"] = "PASSIVE"  # the processes that tests start shar
 os.environ["PYTHONPATH"] = os.pathsep.join(
     filter(None, [str(Path(__file__).with_name("site")), os.environ.get("PYTHONPATH")])
 )
-pytest_plugins = ["tests.servers"]
+pytest_plugins = ["tests.servers", "tests.clusters"]
 
 
 def pytest_configure(config):
+    config.addinivalue_line("markers", "ray: starts Ray, or uses the `cluster` or the `service`")
     config.addinivalue_line("markers", "stops_the_service: runs after its other users")
 
 
+def pytest_itemcollected(item):
+    if {"cluster", "service"} & set(item.fixturenames):
+        item.add_marker(pytest.mark.ray)
+        item.add_marker(pytest.mark.slow)
+
+
+@pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    """A shared server takes processor time even when idle, so its tests run in one stretch."""
+    """Ray takes processor time even when idle, so the service and then the cluster come last."""
 
     def turn(item):
         stops = bool(item.get_closest_marker("stops_the_service"))

@@ -5,10 +5,9 @@ import random
 import socket
 import subprocess
 import sys
-import tempfile
 import time
 import uuid
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
@@ -121,13 +120,17 @@ def s3_environment(tmp_path_factory):
         yield environment
 
 
-@pytest.fixture
-def bucket(s3_environment):
-    name, endpoint = uuid.uuid4().hex, s3_environment["AWS_ENDPOINT_URL"]
+def new_bucket():
+    name, endpoint = uuid.uuid4().hex, os.environ["AWS_ENDPOINT_URL"]
     pyarrow.fs.S3FileSystem(
         endpoint_override=endpoint, region="us-east-1", allow_bucket_creation=True
     ).create_dir(name)
     return f"s3://{name}"
+
+
+@pytest.fixture
+def bucket(s3_environment):
+    return new_bucket()
 
 
 @dataclass
@@ -152,18 +155,6 @@ class Service:
 
     def post(self, path, body):
         return requests.post(self.url + path, json=body, headers=self.headers, timeout=120)
-
-
-@contextmanager
-def serving(*command, folder):
-    """Runs `command`, with a port as its last argument, until it is ready. This starts a Ray."""
-    port, log = free_port(), folder / "service.log"
-    environment = {"PRECOFACT_API_KEY": Service.key, "XDG_CACHE_HOME": str(folder)}
-    with running(*command, port, log=log, env=environment) as process:
-        started = Service(process, port, log)
-        wait_until(lambda: process.poll() is not None or started.get("/health").ok, what="health")
-        assert process.poll() is None
-        yield started
 
 
 @pytest.fixture(scope="session")
@@ -196,84 +187,11 @@ def served_index(served_sources, tiny, tmp_path_factory):
 @pytest.fixture(scope="session")
 def service(served_model, served_index, tmp_path_factory):
     """One `precofact serve` for every test that can share it. Leave it as you found it."""
-    command = ["precofact", "serve", "--model", served_model, "--index", served_index, "--port"]
-    with serving(*command, folder=tmp_path_factory.mktemp("service")) as started:
+    folder, port = tmp_path_factory.mktemp("service"), free_port()
+    options = ["--model", served_model, "--index", served_index, "--port", port]
+    environment = {"PRECOFACT_API_KEY": Service.key}
+    with running("precofact", "serve", *options, log=folder / "log", env=environment) as process:
+        started = Service(process, port, folder / "log")
+        wait_until(lambda: process.poll() is not None or started.get("/health").ok, what="health")
+        assert process.poll() is None
         yield started
-
-
-class Cluster:
-    """A real `ray start --head`, with token authentication."""
-
-    def __init__(self, lifetime, folder):
-        from precofact.cluster.start import loopback_environment
-
-        self._lifetime, self._folder = lifetime, folder
-        self.port, dashboard_port = free_port(), free_port()
-        self.dashboard = f"http://127.0.0.1:{dashboard_port}"
-        self.env = lifetime.enter_context(loopback_environment()) | {
-            "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
-            "RAY_ADDRESS": f"127.0.0.1:{self.port}",
-            "RAY_TMPDIR": lifetime.enter_context(_short_folder()),
-            "RAY_health_check_period_ms": "1000",  # notice a dead node within seconds
-        }
-        head = ["--head", "--block", "--num-cpus=0", "--object-store-memory=200000000"]
-        head += [f"--port={self.port}", f"--dashboard-port={dashboard_port}"]
-        head += [
-            f"--{name}-port={free_port()}"
-            for name in ("ray-client-server", "dashboard-agent-listen")
-        ]
-        self._start("ray", "start", *head, "--min-worker-port=0", "--max-worker-port=0")
-        wait_until(lambda: self.get("/api/jobs/") == [], what="the dashboard")
-
-    def _start(self, *command):
-        log = self._folder / f"node-{uuid.uuid4().hex}.log"
-        return self._lifetime.enter_context(running(*command, log=log, env=self.env))
-
-    def add_node(self):
-        def known():
-            return self.get("/api/v0/nodes")["data"]["result"]["total"]
-
-        before = wait_until(known)
-        process = self._start("python", "tests/worker_node.py")
-        wait_until(lambda: known() > before, 60, "a node")
-        return process
-
-    def remove_node(self, process):
-        def workers():
-            nodes = self.get("/api/v0/nodes")["data"]["result"]["result"]
-            return sum(node["state"] == "ALIVE" for node in nodes)
-
-        before = workers()
-        kill_tree(process)
-        wait_until(lambda: workers() < before, 90, "the node to be missed")
-
-    def application(self):
-        return self.get("/api/serve/applications/")["applications"]["precofact"]
-
-    def get(self, path):
-        headers = {"Authorization": f"Bearer {self.env['RAY_AUTH_TOKEN']}"}
-        return requests.get(self.dashboard + path, headers=headers, timeout=30).json()
-
-    def submit(self, *entrypoint):
-        return [
-            "job",
-            "submit",
-            f"--address={self.dashboard}",
-            "--working-dir",
-            ".",
-            "--",
-            "python",
-            *entrypoint,
-        ]
-
-
-def _short_folder():
-    return tempfile.TemporaryDirectory(
-        prefix="", dir="/tmp", ignore_cleanup_errors=True
-    )  # sockets' paths have a limit
-
-
-@pytest.fixture(scope="module")
-def cluster(tmp_path_factory, s3_environment):
-    with ExitStack() as lifetime:
-        yield Cluster(lifetime, tmp_path_factory.mktemp("cluster"))

@@ -15,15 +15,15 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture
 def follow(tmp_path):
-    def run(guide, environment, folder=tmp_path):
+    def run(guide, environment, folder=tmp_path, meanwhile=lambda: None):
         text = (ROOT / f"docs/guides/{guide}.md").read_text()
         script = "".join([f"cd {folder}\n", *re.findall(r"(?s)```bash\n(.*?)```", text)])
         environment = environment | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
-        with running(
-            shutil.which("bash"), "-ec", script, log=tmp_path / "log", env=environment
-        ) as p:
-            assert p.wait(800) == 0
-        return " ".join((tmp_path / "log").read_text().split())
+        log = tmp_path / "log"
+        with running(shutil.which("bash"), "-ec", script, log=log, env=environment) as shell:
+            meanwhile()
+            assert shell.wait(800) == 0
+        return " ".join(log.read_text().split())
 
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     return run
@@ -40,7 +40,9 @@ def test_rag(follow):
     assert "Texts with a score under 0.5: 2" in shown and "1 passed" in shown
 
 
-def test_training(follow, cluster, tmp_path):
-    cluster.add_node()
+def test_training_on_a_cluster_whose_worker_comes_late(follow, cluster, tmp_path):
     places = {"SHARED": str(tmp_path), "PORT": str(free_port())}
-    assert '"label":"Refute"' in follow("training", cluster.env | places, ROOT)
+    cluster.resize(0)
+    with cluster.lent_to_serve():
+        shown = follow("training", cluster.env | places, ROOT, meanwhile=cluster.grow_when_asked)
+    assert '"label":"Refute"' in shown

@@ -24,4 +24,5 @@ parameters = RayParams(
     ),  # as on a machine of its own
 )
 node = Node(parameters, head=False)
+print("Ray runtime started")  # as `ray start` says, once the node is registered
 signal.pause()

@@ -3,7 +3,6 @@ import torch
 
 from precofact import PrecofactError
 from precofact.models.encoders import devices
-from tests.servers import finished
 
 
 def test_a_healthy_machine(cli, recipe_file, tmp_path):
@@ -22,7 +21,9 @@ def test_a_gpu_that_torch_cannot_use_is_never_silent(cli, recipe_file, monkeypat
         devices.take_resources(torch.get_num_threads(), gpu=True)
 
 
-@pytest.mark.slow
-def test_on_ray(recipe_file, tmp_path):
-    shown = finished("precofact", "doctor", "--ray", "--model", recipe_file, "--storage", tmp_path)
-    assert "training step ok" in " ".join(shown.split())
+def test_on_every_node(cluster, recipe_file, tmp_path):
+    cluster.resize(1)
+    shown = cluster.run(
+        "precofact", "doctor", "--ray", "--model", recipe_file, "--storage", tmp_path
+    )
+    assert " ".join(shown.split()).count("training step ok") == 2

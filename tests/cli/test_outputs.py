@@ -2,11 +2,15 @@
 
 import json
 import os
+from contextlib import nullcontext
 from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
 
+from precofact import PrecofactError
+from precofact.cli import options
+from precofact.commands.runner import Runner
 from precofact.pipeline.bundle import open_bundle, write_bundle
 from tests.tiny import read_jsonl, write_jsonl
 
@@ -91,8 +95,7 @@ def test_results_among_the_sources_may_be_replaced(cli, tmp_path, recipe_file):
     claims = write_jsonl(tmp_path / "claims.jsonl", [{"claim": "The mill is old."}])
     output = tmp_path / "out.json"
     for _ in range(2):
-        options = "--source", tmp_path, "--model", recipe_file, "--no-answers"
-        cli("verify", claims, "-o", output, *options)
+        cli("verify", claims, "-o", output, "--source", tmp_path, "--model", recipe_file)
     assert json.loads(output.read_text())[0]["evidence"] == ["The mill is old."]
 
 
@@ -113,6 +116,17 @@ def test_a_flag_that_would_be_ignored_is_refused(cli, command, flags):
     for flag in flags.split():
         error = cli(*command.split(), flag, code=1).err
         assert f"{flag.partition('=')[0]} would have no effect" in error
+
+
+@pytest.mark.parametrize("command", ["check --text", "verify --claim"])
+def test_ray_is_asked_to_run_even_one_row(cli, recipe_file, monkeypatch, command):
+    class Refusing(Runner):
+        def call(self, function):
+            raise PrecofactError("it reached Ray")
+
+    monkeypatch.setattr(options, "ray_runner", lambda: nullcontext(Refusing()))
+    arguments = [*command.split(), "a", "--evidence", "b", "--model", recipe_file, "--ray"]
+    assert "it reached Ray" in cli(*arguments, code=1).err
 
 
 @pytest.mark.parametrize("name", ["notes.txt", "input/notes.txt", "output/notes.txt"])

@@ -1,51 +1,25 @@
-"""What Ray Data's workers do about faults, in a private Ray."""
+"""What a job does about workers that fail, or that never come."""
 
-import os
-from contextlib import ExitStack
-from functools import partial
-from pathlib import Path
+import json
+import re
 
-import pytest
-
-from precofact import PrecofactError
-from precofact.cluster.capacity import Capacity
 from precofact.cluster.pools import RESTARTS
-from precofact.cluster.runner import RayRunner
-from precofact.commands.runner import Step
-from precofact.io.storage.shards import read_shards, write_shards
 from tests.servers import finished
 
 
-def failing(tries, fault, times):
-    def transform(rows):
-        with open(tries, "a") as file:
-            file.write(".")
-        if len(Path(tries).read_text()) <= times:
-            fault()
-        return rows
-
-    return transform
-
-
-def reset():
-    raise ConnectionResetError("reset by peer")
+def test_a_job_that_can_never_run_fails_with_its_cause_last(cluster, recipe_file, bucket):
+    options = ["--recipe", recipe_file, "--train", "examples/train.jsonl", "-o", f"{bucket}/out"]
+    job = cluster.submit("jobs/train.py", "classifier", *options, "--set", "training.gpu=true")
+    variables = {"PRECOFACT_WAIT_SECONDS": "2", "PRECOFACT_WORKER_CPUS": "3"}
+    job[2:2] = ["--runtime-env-json", json.dumps({"env_vars": variables})]
+    cluster.resize(1)
+    job_id = re.search(r"raysubmit_\w+", finished("ray", *job, env=cluster.env, code=1))[0]
+    last = cluster.get(f"/api/jobs/{job_id}/logs")["logs"].splitlines()[-1]
+    assert "waited 2 s for 1 worker(s) with 3 CPU(s) and 1 GPU each" in last
+    assert "the cluster has 1 CPUs and 0 GPUs" in last
 
 
-def main(folder):
-    shards = write_shards([{"id": 1}], f"{folder}/input")
-    with ExitStack() as lifetime:
-        runner = RayRunner(lifetime, Capacity())
-
-        def run(name, fault, times):
-            step = Step(partial(failing, f"{folder}/{name}", fault, times), uses_model=False)
-            return runner.map(name, shards * 65, [step], name, f"{folder}/output")[:1]
-
-        assert list(read_shards(run("passes", reset, 2))) == [{"id": 1}]
-        with pytest.raises(PrecofactError, match=f"a worker died {RESTARTS + 1} times"):
-            run("dies", partial(os._exit, 1), 999)
-
-
-@pytest.mark.slow
-def test_what_passes_is_retried_and_an_actor_that_keeps_dying_is_not(tmp_path):
-    program = f"from tests.cluster.test_faults import main; main({str(tmp_path)!r})"
-    finished("python", "-c", program)
+def test_what_passes_is_retried_and_an_actor_that_keeps_dying_is_not(cluster, tmp_path):
+    printed = cluster.run("python", "tests/cluster/faulty_job.py", tmp_path)
+    assert "passes: [{'id': 1}]" in printed
+    assert f"dies: a worker died {RESTARTS + 1} times" in printed

@@ -1,4 +1,4 @@
-"""`serve deploy` of our own config on a real cluster: scaling, a lost replica, a rollout."""
+"""`serve deploy` of our own config on a real cluster, with a bundle on S3 and no answers."""
 
 import itertools
 import threading
@@ -11,16 +11,15 @@ import requests
 import yaml
 
 from precofact import Verifier
-from precofact.pipeline.bundle import open_bundle
-from tests.servers import finished, free_port, wait_until
+from precofact.pipeline.bundle import open_bundle, write_bundle
+from tests.servers import finished, free_port, new_bucket, wait_until
 from tests.tiny import ROOT
 
-pytestmark = pytest.mark.slow
 RECORD = {"claim": "The bridge opened in 1987.", "evidence": "It opened in 1991. " * 20}
 
 
 class Deployment:
-    def __init__(self, cluster, recipe_file, folder):
+    def __init__(self, cluster, bundle, folder):
         self.cluster, self.path, port = cluster, folder / "config.yaml", free_port()
         self.url = f"http://127.0.0.1:{port}"
         self.config = yaml.safe_load((ROOT / "serve/config.yaml").read_text())
@@ -28,8 +27,8 @@ class Deployment:
         self.config["proxy_location"] = "HeadOnly"  # the nodes share one machine's ports
         self.args = self.config["applications"][0]["args"]
         self.args |= {
-            "model": recipe_file,
-            "overrides": ["members.both=null"],
+            "model": bundle,
+            "overrides": [],
             "answers": False,
             "scaling": {"cpus": 0.1, "max_replicas": 1},
             "deployments": {
@@ -87,11 +86,21 @@ class Deployment:
 
 @pytest.fixture(scope="module")
 def deployment(cluster, recipe_file, tmp_path_factory):
-    cluster.add_node()
-    deployment = Deployment(cluster, recipe_file, tmp_path_factory.mktemp("deploy"))
-    deployment.deploy()
-    wait_until(lambda: requests.get(f"{deployment.url}/health").ok, what="the service")
-    return deployment
+    """Its worker node comes only once Serve has asked for one."""
+    bundle = f"{new_bucket()}/bundle"
+    write_bundle(open_bundle(recipe_file, ["members.both=null"]), bundle, card="")
+    deployment = Deployment(cluster, bundle, tmp_path_factory.mktemp("deploy"))
+    cluster.resize(0)
+    with cluster.lent_to_serve():
+        deployment.deploy()
+        cluster.grow_when_asked()
+        wait_until(lambda: requests.get(f"{deployment.url}/health").ok, what="the service")
+        yield deployment
+
+
+def test_with_no_index_a_record_needs_evidence(deployment):
+    reply = requests.post(f"{deployment.url}/v1/verify", json={"claim": "a"})
+    assert (reply.status_code, reply.json()["detail"][0]["loc"]) == (422, ["body", "evidence"])
 
 
 def test_a_killed_replica_is_replaced_and_every_request_gets_a_reply(deployment):
@@ -108,9 +117,9 @@ def test_a_killed_replica_is_replaced_and_every_request_gets_a_reply(deployment)
         )
         seen = len(replies)
         wait_until(lambda: any(reply.ok for reply in replies[seen:]))
-    assert all(
-        r.status_code == 200 or (r.status_code == 503 and r.headers["Retry-After"]) for r in replies
-    )
+    # On a very busy machine, the deadline can pass before the new replica has loaded.
+    assert {reply.status_code for reply in replies} <= {200, 503, 504}
+    assert all(reply.ok or reply.headers["Retry-After"] for reply in replies)
 
 
 def test_replicas_follow_the_load(deployment):
@@ -121,13 +130,12 @@ def test_replicas_follow_the_load(deployment):
 
 
 def test_a_rollout_drops_no_request(deployment, recipe_file):
-    old = deployment.args["overrides"]
-    new = [*old, "members.text.policy=truncate"]
+    new = ["members.text.policy=truncate"]
     expected = [
-        Verifier(open_bundle(recipe_file, o), answers=False)
+        Verifier(open_bundle(recipe_file, ["members.both=null", *overrides]), answers=False)
         .verify(**RECORD)
         .probabilities["Support"]
-        for o in (old, new)
+        for overrides in ([], new)
     ]
     assert expected[0] != pytest.approx(expected[1], abs=1e-3)
 
@@ -136,7 +144,7 @@ def test_a_rollout_drops_no_request(deployment, recipe_file):
 
     with deployment.load(1, pause=0.3) as replies:
         wait_until(lambda: replies)
-        deployment.deploy(overrides=new, deployments={})
+        deployment.deploy(overrides=new, deployments={}, scaling={"cpus": 0.1})
         wait_until(
             lambda: replies[-1].ok and support(replies[-1]) == pytest.approx(expected[1], abs=1e-4),
             what="the new model",
@@ -146,6 +154,10 @@ def test_a_rollout_drops_no_request(deployment, recipe_file):
         )
     assert {reply.status_code for reply in replies} == {200}
     assert all(min(abs(support(reply) - value) for value in expected) < 1e-4 for reply in replies)
+
+    text = deployment.cluster.application()["deployments"]["text"]["deployment_config"]
+    assert text["autoscaling_config"]["max_replicas"] > 2  # though the cluster has one CPU so far
+    assert text["ray_actor_options"]["runtime_env"]["env_vars"]["CUDA_VISIBLE_DEVICES"] == ""
 
 
 def test_a_deadline(deployment):

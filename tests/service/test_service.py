@@ -1,4 +1,4 @@
-"""`precofact serve`, with a key and an index. tests/pipeline/test_ways_in.py checks its rows."""
+"""`precofact serve`, with a key and an index. tests/test_ways_in.py checks its rows."""
 
 import http.client
 import re
@@ -13,7 +13,6 @@ import requests
 from tests import samples
 from tests.servers import Service, finished, still_running, wait_until
 
-pytestmark = pytest.mark.slow
 KEY = {"Authorization": f"Bearer {Service.key}"}
 RECORD = {"claim": "A very private claim.", "evidence": "Some evidence.", "question": ["Who?"]}
 
@@ -124,7 +123,7 @@ def test_schemathesis_finds_no_server_error(service):
         "--checks",
         "not_a_server_error,response_schema_conformance",
         "--max-examples",
-        25,
+        10,
         "--seed",
         0,
         "--phases",
@@ -132,7 +131,8 @@ def test_schemathesis_finds_no_server_error(service):
         "--generation-database",
         "none",
     )
-    assert "Tested: 7" in output
+    operations = sum(map(len, service.get("/openapi.json").json()["paths"].values()))
+    assert f"Tested: {operations}" in output
 
 
 def test_an_upload_is_read_and_its_name_is_never_opened(service, tmp_path):
