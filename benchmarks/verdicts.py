@@ -14,6 +14,7 @@ from sklearn.metrics import roc_auc_score
 from precofact import Verifier
 from precofact.models.formulas import Ensemble
 from precofact.pipeline.bundle import open_bundle
+from precofact.schema.labels import LABELS
 
 NO_ADAPTER = ["members.text.adapter=null", "judge.adapter=null"]
 
@@ -32,13 +33,23 @@ SYSTEMS = {
     "fast": lambda: open_bundle("default"),
     "accurate": lambda: open_bundle("accurate"),
 }
-UNSEEN = ("healthver", "scifact", "fm2")
+UNSEEN = ("healthver", "wice", "expertqa")  # by training, and by calibration
+TWO_WAY = ("wice", "expertqa")  # their labels tell only Support from the rest
+
+
+def expertqa():
+    rows = records("expertqa/dev.jsonl.gz")
+    labelled = [r.model_copy(update={"label": LABELS[not r.supported]}) for r in rows]
+    return balanced(labelled, 60)
+
+
 SETS = {
     "healthver": lambda: balanced(records("healthver/dev.jsonl.gz"), 100),
     "scifact": lambda: balanced(records("scifact/dev.jsonl"), 40),
     "fm2": lambda: balanced(records("fm2/dev.jsonl.gz"), 75),
     "vitaminc": lambda: balanced(records("vitaminc/dev.jsonl"), 100),
     "wice": lambda: records("wice/dev.jsonl"),
+    "expertqa": expertqa,
     "everyday": lambda: records(CASES / "everyday.jsonl"),
 }
 
@@ -47,12 +58,12 @@ def measure(system, names):
     verifier, unseen = Verifier(SYSTEMS[system](), answers=False, fast=system == "fast"), []
     for name in names:
         verdicts = verifier.verify_many(row.to_row() for row in SETS[name]())
-        if name == "wice":
-            gold = [verdict.gold_label == "Support" for verdict in verdicts]
-            odds = [verdict.probabilities["Support"] for verdict in verdicts]
-            report(f"{system} {name}", rows=len(gold), auc=roc_auc_score(gold, odds))
-            continue
         right = np.array([verdict.label == verdict.gold_label for verdict in verdicts])
+        if name in TWO_WAY:
+            gold = np.array([verdict.gold_label == "Support" for verdict in verdicts])
+            odds = [verdict.probabilities["Support"] for verdict in verdicts]
+            report(f"{system} {name}", auc=roc_auc_score(gold, odds))
+            right = gold == [verdict.label == "Support" for verdict in verdicts]
         cleared = np.array([not verdict.needs_review for verdict in verdicts])
         figures = {
             "accuracy": right.mean(),

@@ -21,6 +21,7 @@ from precofact.schema.records import Record
 from weights import mixture
 from weights.cascade import fit_cascade
 from weights.marker import build_marker
+from weights.review_threshold import opinions_of, threshold_for_new_domains
 
 TARGET_ERROR = {"default": 0.15, "accurate": 0.1}  # at 0.1, the default clears under a quarter
 
@@ -47,6 +48,11 @@ def calibrate(model: str, work: Path, shipped: Path) -> None:
         "calibrate", "--data", work / "calibration.jsonl", *options, "-o", work / "calibrated"
     )
     ensemble = open_bundle(str(work / "calibrated")).ensemble
+    if model == "default":  # `accurate` has too few rows of each domain
+        rows = mixture.calibration_rows(model)
+        odds = opinions_of(open_bundle(model), rows)
+        least = threshold_for_new_domains(odds, rows, TARGET_ERROR[model])
+        ensemble = ensemble.model_copy(update={"review_below": least})
     storage.write_json(str(shipped / CALIBRATION_FILE), ensemble.model_dump(exclude={"formula"}))
 
 
