@@ -1,11 +1,12 @@
-"""Whole texts: python benchmarks/texts.py [cases] [ragtruth] [summedits] [baseline] [length]
+"""Whole texts: python benchmarks/texts.py [PART]...
 
-The baseline is the stock checkpoint on each sentence against every chunk of the sources, batched by
+The parts are cases, written, ragtruth, summedits, baseline and length. The baseline is the stock checkpoint on each sentence against every chunk of the sources, batched by
 length. A sentence keeps its best chunk's P(Support), and a text its worst sentence's.
 """
 
 import json
 import sys
+from pathlib import Path
 from statistics import fmean
 
 import numpy as np
@@ -20,6 +21,9 @@ from precofact.language.sentences import split_sentences
 from precofact.models.encoders.nli import CrossEncoder
 from precofact.schema.texts import documents_of
 from precofact.training.evaluation.text_scores import ScoredText, score_texts
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from weights.written_rows import SET_ASIDE, written_rows
 
 SAMPLE, BASELINE_SAMPLE = 120, 8
 CHUNK_TOKENS = 400
@@ -74,19 +78,46 @@ def cases(verifier):
     wrong = [r["kind"] for r in checked(verifier, rows) if r["supported"] != r["gold_supported"]]
     report("reports", kinds=len(rows), wrong=json.dumps(wrong))
 
+    for name in ("drafts", "texts"):
+        report(name, **marking(checked(verifier, texts(CASES / f"{name}.jsonl"))))
+
+
+def written_texts():
+    """The domains that were set aside, with the words that must and must not be marked."""
+    for row in written_rows(SET_ASIDE):
+        text, spans = row["text"], row["spans"] or [{"start": 0, "end": 0}]
+        start, end = spans[0]["start"], spans[0]["end"]
+        own = {key: row[key] for key in ("text", "evidence", "prompt", "supported")}
+        yield own | {
+            "faults": [text[start:end]] * (end > 0),
+            "clean": [text[:start], text[end:]],
+            "at": start,
+        }
+
+
+def written(verifier):
+    report("written", **marking(checked(verifier, list(written_texts()))))
+
+
+def marking(rows):
     faults, clean_words = [], []
-    for row in checked(verifier, texts(CASES / "drafts.jsonl")):
-        marked = np.zeros(len(row["text"]), dtype=bool)
+    for row in rows:
+        text = row["text"]
+        marked = np.zeros(len(text), dtype=bool)
         for span in row["spans"]:
             marked[span["start"] : span["end"]] = True
         for words in row["faults"]:
-            faults.append(marked[row["text"].index(words) :][: len(words)].any())
+            faults.append(marked[text.index(words, row.get("at", 0)) :][: len(words)].any())
         for words in row["clean"]:
-            at = row["text"].index(words)
+            at = text.index(words)
             for word in words.split():
-                at = row["text"].index(word, at)
+                at = text.index(word, at)
                 clean_words.append(marked[at : (at := at + len(word))].any())
-    report("drafts", faults=len(faults), marked=fmean(faults), clean_marked=fmean(clean_words))
+    figures = {"faults_marked": fmean(faults), "clean_words_marked": fmean(clean_words)}
+    for name, gold in (("false_passed", False), ("true_failed", True)):
+        if wrong := [row["supported"] != gold for row in rows if row.get("gold_supported") is gold]:
+            figures[name] = fmean(wrong)
+    return figures
 
 
 def length(verifier):
@@ -112,6 +143,7 @@ def quality(name):
 
 PARTS = {
     "cases": cases,
+    "written": written,
     "ragtruth": quality("ragtruth"),
     "summedits": quality("summedits"),
     "baseline": baseline,
