@@ -1,7 +1,8 @@
 """Whole texts: python benchmarks/texts.py [PART]...
 
-The parts are cases, written, ragtruth, summedits, baseline and length. The baseline is the stock checkpoint on each sentence against every chunk of the sources, batched by
-length. A sentence keeps its best chunk's P(Support), and a text its worst sentence's.
+The parts are cases, written, ragtruth, summedits, baseline and length. The baseline is the stock
+checkpoint on each sentence against every chunk of the sources, batched by length. A sentence keeps
+its best chunk's P(Support), and a text its worst sentence's.
 """
 
 import json

@@ -24,6 +24,7 @@ from weights.marker import build_marker
 from weights.review_threshold import opinions_of, threshold_for_new_domains
 
 TARGET_ERROR = {"default": 0.15, "accurate": 0.1}  # at 0.1, the default clears under a quarter
+ON_A_NEW_DOMAIN = 0.2  # no threshold holds every domain that is left out to 0.15
 
 
 def precofact(*arguments: object) -> None:
@@ -51,7 +52,7 @@ def calibrate(model: str, work: Path, shipped: Path) -> None:
     if model == "default":  # `accurate` has too few rows of each domain
         rows = mixture.calibration_rows(model)
         odds = opinions_of(open_bundle(model), rows)
-        least = threshold_for_new_domains(odds, rows, TARGET_ERROR[model])
+        least = threshold_for_new_domains(odds, rows, ON_A_NEW_DOMAIN)
         ensemble = ensemble.model_copy(update={"review_below": least})
     storage.write_json(str(shipped / CALIBRATION_FILE), ensemble.model_dump(exclude={"formula"}))
 
@@ -82,6 +83,8 @@ def fit_default_cascade(work: Path) -> None:
     gold = np.array([LABELS.index(row["label"]) for row in rows])
     large = default.ensemble({"text": large})
     cascade = fit_cascade(names, small, large, gold, default.ensemble, TARGET_ERROR["default"])
+    least = max(cascade.review_below, default.ensemble.review_below)  # it is the weaker model
+    cascade = cascade.model_copy(update={"review_below": least})
     ensemble = default.ensemble.model_copy(update={"cascade": cascade})
     path = storage.locate(f"{storage.SHIPPED}default/{CALIBRATION_FILE}")[1]
     storage.write_json(path, ensemble.model_dump(exclude={"formula"}))

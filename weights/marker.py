@@ -1,7 +1,12 @@
-"""Builds the shipped marker. Each step keeps its work, so the same command again resumes."""
+"""Builds the shipped marker: heads on the default's frozen states.
+
+The inputs, the targets and the loss are those of `precofact train marker`. But the encoder runs
+only once and its states are kept, so the same command again resumes, and takes a minute.
+"""
 
 import random
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -9,26 +14,17 @@ import torch
 from scipy.optimize import minimize
 
 from precofact.io.rows.writing import chunked
-from precofact.models.encoders.adapters import read_adapter, write_adapter
-from precofact.models.marker.heads import Heads, save_heads
+from precofact.models.encoders.tokens import Tokens
+from precofact.models.marker.heads import Heads, Logits, save_heads
 from precofact.models.marker.reading import MarkerInput
 from precofact.schema import spec
 from precofact.schema.cases import Case
 from precofact.schema.labels import LABELS
 from precofact.schema.records import Row
-from precofact.training.engine import adapter_of
 from precofact.training.tasks.marker import as_read, sentences_of
-from precofact.training.tasks.marking_loss import targets_of
+from precofact.training.tasks.marking_loss import Targets, sentence_losses, targets_of
 from weights import marked_rows
-from weights.marker_fitting import (
-    Forward,
-    Sentence,
-    fit,
-    on_frozen_states,
-    through_top_layers,
-    top_layers,
-)
-from weights.marker_states import FROZEN_LAYERS, STARTING_ADAPTER, States
+from weights.marker_states import States
 from weights.mixture import SEED
 from weights.written_rows import TRAINED, written_rows
 
@@ -37,7 +33,16 @@ _RAGTRUTH = {"qa": (200, 330), "summary": (120, 260), "data2txt": (300, 330)}
 _SUMMEDITS = 150, 130
 # Few of RAGTruth's sentences fail, and all of those are taken. This leans back towards the rest.
 _WEIGHT_OF_FINE = {"ragtruth": 1.6}
+_EPOCHS, _BATCH, _RATE = 3, 32, 1e-3
 Placed = tuple[Row, Case]
+
+
+@dataclass(frozen=True)
+class Sentence:
+    tokens: Tokens
+    clues: torch.Tensor
+    targets: Targets
+    weight: float
 
 
 def sentence(row: Row, case: Case, given: MarkerInput) -> Sentence:
@@ -104,9 +109,9 @@ def distinct(sentences: Iterable[Sentence]) -> list[Sentence]:
 
 
 @torch.no_grad()
-def calibrate(heads: Heads, forward: Forward, texts: list[list[Sentence]], rows: list[Row]) -> None:
+def calibrate(heads: Heads, states: States, texts: list[list[Sentence]], rows: list[Row]) -> None:
     """Shifts and softens the verdict, so that a text's weakest sentence gives the text's chance."""
-    logits = [torch.cat([forward(part).verdict for part in chunked(t, 8)]).double() for t in texts]
+    logits = [_logits(heads, states, text).verdict.double() for text in texts]
     signs = np.array([1 if row["supported"] else -1 for row in rows])
     kinds = [row["set"] if row["set"] in ("ragtruth", "summedits") else "written" for row in rows]
     weights = np.array([1 / kinds.count(kind) for kind in kinds])
@@ -122,26 +127,31 @@ def calibrate(heads: Heads, forward: Forward, texts: list[list[Sentence]], rows:
     heads.verdict.bias[0] += shift
 
 
-def export(model: torch.nn.Module, heads: Heads, shipped: Path) -> None:
-    def in_place(name: str) -> str:
-        before, _, after = name.partition(".layer.")
-        number, _, rest = after.partition(".")
-        return f"{before}.layer.{int(number) + FROZEN_LAYERS}.{rest}"
+def _logits(heads: Heads, states: States, batch: Sequence[Sentence]) -> Logits:
+    stock = torch.stack([states.of(each.tokens, "logits") for each in batch])
+    return heads([states.of(s.tokens, "read") for s in batch], [s.clues for s in batch], stock)
 
-    shipped.mkdir(parents=True, exist_ok=True)
-    adapter = {in_place(name): tensor for name, tensor in adapter_of(model).items()}
-    write_adapter(adapter, read_adapter(STARTING_ADAPTER), str(shipped))
-    save_heads(heads.state_dict(), str(shipped))
+
+def fit_heads(sentences: Sequence[Sentence], states: States) -> Heads:
+    torch.manual_seed(SEED)
+    heads = Heads(states.of(sentences[0].tokens, "read").shape[-1])
+    optimizer = torch.optim.AdamW(heads.parameters(), weight_decay=0.05)
+    orders = (random.Random(epoch).sample(sentences, len(sentences)) for epoch in range(_EPOCHS))
+    batches = [batch for order in orders for batch in chunked(order, _BATCH)]
+    for step, batch in enumerate(batches):
+        optimizer.param_groups[0]["lr"] = _RATE * min((step + 1) / 15, 1 - step / len(batches))
+        losses = sentence_losses(_logits(heads, states, batch), [each.targets for each in batch])
+        (losses @ torch.tensor([each.weight for each in batch]) / len(batch)).backward()
+        torch.nn.utils.clip_grad_norm_(heads.parameters(), 1.0)
+        optimizer.step()
+        optimizer.zero_grad()
+    return heads.eval()
 
 
 def build_marker(work: Path, shipped: Path) -> None:
     states = States(work / "states")
-    sentences = distinct(_prepared(_training_sentences(), states))
-    torch.manual_seed(SEED)
-    heads, model = Heads(768), top_layers()
-    fit(on_frozen_states(heads, states), {heads: 1e-3}, sentences, epochs=3, batch_size=32)
-    forward = through_top_layers(model, heads, states)
-    fit(forward, {heads: 2e-4, model: 3e-4}, sentences, 1, 16, work / "top-layers.pt")
+    heads = fit_heads(distinct(_prepared(_training_sentences(), states)), states)
     rows = marked_rows.calibration_texts()
-    calibrate(heads.eval(), forward, [_prepared(placed([row]), states) for row in rows], rows)
-    export(model, heads, shipped)
+    calibrate(heads, states, [_prepared(placed([row]), states) for row in rows], rows)
+    shipped.mkdir(parents=True, exist_ok=True)
+    save_heads(heads.state_dict(), str(shipped))

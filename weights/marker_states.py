@@ -1,7 +1,4 @@
-"""The default's hidden states for the marker's sentences, computed once and kept on disk.
-
-Its lower layers never change, and they are two thirds of the cost of training on a CPU.
-"""
+"""The default's hidden states for the marker's sentences, computed once and kept on disk."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -13,14 +10,12 @@ from safetensors.torch import load_file, save_file
 from tqdm import tqdm
 
 from precofact.io.rows.writing import chunked
-from precofact.io.storage import SHIPPED, fingerprint
+from precofact.io.storage import fingerprint
 from precofact.models.encoders.encoder import shared_encoder
 from precofact.models.encoders.tokens import Tokens
 from precofact.models.marker.heads import layers_read
-from precofact.schema.spec import DEFAULT_VERDICT_MODEL
+from precofact.schema.spec import Marker
 
-STARTING_ADAPTER = f"{SHIPPED}default"
-FROZEN_LAYERS = 8
 _A_FILE = 128
 
 
@@ -32,24 +27,23 @@ class States:
             self._kept |= load_file(file)
 
     def of(self, tokens: Tokens, part: str) -> torch.Tensor:
-        """`lower`, of every token; `read`, the layers that the heads read; or `logits`."""
+        """`read`, the layers that the heads read, or `logits`."""
         return self._kept[f"{fingerprint(tokens.ids)}.{part}"].float()
 
     def __contains__(self, tokens: Tokens) -> bool:
-        return f"{fingerprint(tokens.ids)}.lower" in self._kept
+        return f"{fingerprint(tokens.ids)}.read" in self._kept
 
     def add(self, inputs: Sequence[Tokens]) -> None:
         new = {fingerprint(tokens.ids): tokens for tokens in inputs if tokens not in self}
         if not new:
             return
         kind = transformers.AutoModelForSequenceClassification
-        encoder = shared_encoder(DEFAULT_VERDICT_MODEL, kind, False, STARTING_ADAPTER)
+        encoder = shared_encoder(Marker().model, kind, False, Marker().adapter)
         for keys in tqdm(list(chunked(new, _A_FILE)), "States", mininterval=60):
             outputs = encoder.run([new[key] for key in keys], *_PICKS, output_hidden_states=True)
             found = {}
-            for key, lower, read, logits in zip(keys, *outputs, strict=True):
-                parts = {"lower": lower[: len(new[key])], "read": read[new[key].second]}
-                for part, values in (parts | {"logits": logits}).items():
+            for key, read, logits in zip(keys, *outputs, strict=True):
+                for part, values in (("read", read[new[key].second]), ("logits", logits)):
                     found[f"{key}.{part}"] = torch.tensor(values).half()
             save_file(found, draft := self._folder / f"{keys[0]}.draft")
             draft.rename(draft.with_suffix(".safetensors"))
@@ -57,7 +51,6 @@ class States:
 
 
 _PICKS: tuple[Callable[[Any], torch.Tensor], ...] = (
-    lambda output: output.hidden_states[FROZEN_LAYERS],
     lambda output: layers_read(output.hidden_states),
     lambda output: output.logits,
 )

@@ -13,7 +13,7 @@ from precofact.schema.verdicts import Span
 _A_SIDE, _MOST_SIDES = 0.6, 3  # of the best statement's score
 # A passage needs this share of the claim's wording, or this cosine. Unrelated text seldom seems to
 # support a claim, but it often seems to refute one.
-_TO_SUPPORT, _TO_REFUTE = (0.2, 0.25), (0.55, 0.75)
+_TO_SUPPORT, _TO_REFUTE = (0.2, 0.25), (0.4, 0.6)
 
 
 def may_support(match: Match) -> bool:

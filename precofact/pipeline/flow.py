@@ -16,6 +16,7 @@ from precofact.pipeline.text_rows import find_claims, score_texts
 from precofact.pipeline.weighing import needs_weighing, weigh_sources
 from precofact.schema import spec
 from precofact.schema.cases import Case
+from precofact.schema.conversation import is_talk
 
 _FEWEST_WORDS = 3
 
@@ -149,4 +150,6 @@ def _lacks_questions(case: Case) -> bool:
 
 
 def _lacks_evidence(case: Case) -> bool:
-    return not case.has_evidence
+    """What was only said in a conversation does not stop a search."""
+    only_talk = bool(case.provenance) and all(is_talk(known.source) for known in case.provenance)
+    return only_talk or not case.has_evidence

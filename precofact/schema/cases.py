@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from precofact.schema.checked import CheckedText, Skipped
 from precofact.schema.records import Record, listed_documents
-from precofact.schema.texts import MAX_TEXT_CHARACTERS, TextRecord, own_name
+from precofact.schema.texts import MAX_TEXT_CHARACTERS, TextRecord, own_name, own_place
 from precofact.schema.verdicts import Aspect, Conflict, Span, Verdict
 
 
@@ -167,7 +167,10 @@ class TextCase:
 
     @property
     def provenance(self) -> tuple[Provenance, ...]:
-        return tuple(Provenance(own_name(each)) for each in listed_documents(self.record.evidence))
+        return tuple(
+            Provenance(own_name(each), own_place(each))
+            for each in listed_documents(self.record.evidence)
+        )
 
     @property
     def result(self) -> CheckedText:
