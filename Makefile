@@ -4,7 +4,7 @@ DEMO := runs/demo
 PIP := $(BIN)/python -m pip install --quiet -c constraints.txt
 export UV_COMPILE_BYTECODE ?= true
 
-.PHONY: install demo test test-quick lint weights
+.PHONY: install demo test test-quick lint weights gpu-check
 
 install: $(BIN)/.installed
 
@@ -36,8 +36,11 @@ lint: $(BIN)/.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+gpu-check: $(BIN)/.installed
+	$(BIN)/python benchmarks/gpu_check.py
+
 weights: $(BIN)/.installed
 	$(BIN)/python -m weights default
 	$(BIN)/python -m weights accurate
 	$(BIN)/python -m weights fast
-	$(BIN)/python -m weights text-score
+	$(BIN)/python -m weights marker

@@ -22,6 +22,14 @@ CLAIMS = [
 ]
 TEXTS = [
     {
+        "id": "conversation",
+        "messages": [
+            {"role": "user", "content": "I am Zoë. Did I win?"},
+            {"role": "tool", "content": "Zoë won 33 cups."},
+            {"role": "assistant", "content": "You won 34 cups."},
+        ],
+    },
+    {
         "id": "cited",
         "text": "Hi! Zoë won 33 cups [2]. She left.",
         "evidence": ["Zoë won cups.", {"text": "Zoë won."}],

@@ -31,8 +31,9 @@ from weights.written_rows import TRAINED, written_rows
 # Sentences that fail, and that do not, of each of RAGTruth's tasks.
 _RAGTRUTH = {"qa": (200, 330), "summary": (120, 260), "data2txt": (300, 330)}
 _SUMMEDITS = 150, 130
-# Few of RAGTruth's sentences fail, and all of those are taken. This leans back towards the rest.
-_WEIGHT_OF_FINE = {"ragtruth": 1.6}
+# Few of RAGTruth's sentences fail, and most of those are taken. This leans back towards the rest.
+_WEIGHT_OF_FINE = {"ragtruth": 3.5}
+_WEIGHT_OF_A_SURE_FAULT = 1.5  # one that was planted
 _EPOCHS, _BATCH, _RATE = 3, 32, 1e-3
 Placed = tuple[Row, Case]
 
@@ -51,7 +52,8 @@ def sentence(row: Row, case: Case, given: MarkerInput) -> Sentence:
         targets |= {"verdict": LABELS.index(row["label"]), "role": 0}
     elif row["set"] in ("ragtruth", "summedits") and _is_inside(row, case):
         targets["role"] = 0
-    weight = 1.0 if targets["verdict"] else _WEIGHT_OF_FINE.get(row["set"], 1.0)
+    failing = 1.0 if row["set"] in ("ragtruth", "summedits") else _WEIGHT_OF_A_SURE_FAULT
+    weight = failing if targets["verdict"] else _WEIGHT_OF_FINE.get(row["set"], 1.0)
     return Sentence(given.tokens, torch.tensor(given.clues), targets, weight)
 
 

@@ -17,6 +17,9 @@ _MONTH = re.compile(
     rf"\b({'|'.join(calendar.month_name[1:] + calendar.month_abbr[1:])}|Sept)\b\.?(?: \d\d?\b)?"
 )
 _QUARTER = re.compile(r"\b[QH]([1-4])\b")
+_BARE = re.compile(r"-?(?!(?:19|20)\d\d$)[\d.,]+")
+_SCALE = re.compile(r"(?<!per )(?<!\d )\b(thousand|million|billion|bn)s?\b", re.IGNORECASE)
+_PERCENT = re.compile(r"\((?:in )?%\)")
 _TELLING_DIGITS = 3
 _NEAR_A_BOUND = 0.1
 
@@ -92,10 +95,19 @@ def figure_in(statement: str) -> Figure | None:
     cell = parse_cell(statement)
     if not cell or len(cell.labels) < 2 or len(cell.value.split()) > 5:
         return None
-    match find_telling_values(cell.value):
+    value = cell.value + _unit_in(cell.labels) * bool(_BARE.fullmatch(cell.value))
+    match find_telling_values(value):
         case [Quantity() as amount] if amount.stated.low == amount.stated.high:
-            return Figure(cell.labels, cell.value, amount)
+            return Figure(cell.labels, value, amount)
     return None
+
+
+def _unit_in(labels: tuple[str, ...]) -> str:
+    """Of a bare figure. A caption's scale may have exceptions, so only its "(%)" counts."""
+    own = " ".join(labels[-2:])
+    if scale := _SCALE.search(own):
+        return " billion" if scale[1].lower() == "bn" else f" {scale[1].lower()}"
+    return "%" if _PERCENT.search(" ".join(labels)) else ""
 
 
 @lru_cache(maxsize=2**13)
@@ -113,6 +125,23 @@ def states(claimed: Quantity, found: Quantity) -> bool:
             return False  # "over 5" holds of nearly any cell
         readings += [replace(claimed, bound=None)] * (claimed.bound == "at most")  # "edged up to"
     return any(compare_values(a, b) == "agrees" for a in readings for b in (found, unsigned))
+
+
+def misscaled(claim: str, evidence: str) -> list[Quantity]:
+    """The claim's amounts that the evidence has in millions for billions, or the like, only."""
+    given = amounts_in(evidence)
+
+    def is_off(own: Quantity, other: Quantity) -> bool:
+        is_same_figure = math.isclose(own.stated.low / own.scale, other.stated.low / other.scale)
+        is_alike = own.unit == other.unit or not (own.unit and other.unit)
+        return min(own.scale, other.scale) >= 1000 and is_same_figure and is_alike
+
+    unstated = (
+        own
+        for own in amounts_in(claim)
+        if not any(compare_values(own, g) == "agrees" or states(own, g) for g in given)
+    )
+    return [own for own in unstated if any(is_off(own, g) and own.scale != g.scale for g in given)]
 
 
 def without_amounts(text: str) -> str:

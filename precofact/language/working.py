@@ -1,5 +1,6 @@
 """Sums, differences, shares and changes, worked out and put in words. Each line is true."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, permutations
@@ -10,6 +11,7 @@ from precofact.language.values.quantities import Quantity
 from precofact.language.values.restating import written_like
 
 _MOST_OPERANDS = 6  # among more, some two would fit any figure by chance
+_FEWEST_RANKED = 4
 _SMALLEST = 10  # and so would a small count
 
 
@@ -53,6 +55,22 @@ def change(earlier: Figure, later: Figure) -> tuple[str, float | None]:
     else:
         size = after.like(abs(gain))
     return f"{subject} {'rose' if gain > 0 else 'fell'} by {size}, from {before} to {after}.", share
+
+
+def extreme(cell: Figure, parts: Sequence[Figure]) -> str | None:
+    """Where it is the highest or the lowest of a column's parts, which it is one of."""
+    numbers = sorted(part.number for part in parts)
+    if len(numbers) < _FEWEST_RANKED or numbers.count(cell.number) != 1:
+        return None
+    word = {numbers[0]: "lowest", numbers[-1]: "highest"}.get(cell.number)
+    return word and f"{cell.labels[-2]} is the {word} of all {len(numbers)}."
+
+
+def whole_among(column: Sequence[Figure]) -> Figure | None:
+    """The cell that the others add up to."""
+    largest = max(column, key=lambda cell: cell.number)
+    rest = sum(cell.number for cell in column) - largest.number
+    return largest if len(column) > 2 and math.isclose(rest, largest.number, rel_tol=0.05) else None
 
 
 def total(parts: Sequence[Operand]) -> str:

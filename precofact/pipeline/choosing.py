@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from precofact.language.exact import misquoted
 from precofact.language.figures import Period
 from precofact.retrieval.choosing import choose
 from precofact.retrieval.evidence import evidence_of
@@ -81,10 +82,18 @@ def _sides(query: Query, case: Case, leads: Sequence[Lead]) -> list[Span]:
     return [evidence_of(case.documents).span_of(lead.number) for lead in sides if len(sides) > 1]
 
 
+def _with_its_quotations(case: Case) -> list[int]:
+    """So that a right quotation is not faulted for standing in a passage that was not chosen."""
+    if not (quoted := len(misquoted(case.claim, [""]))):
+        return []
+    faults = [len(misquoted(case.claim, [document])) for document in case.documents]
+    return [number for number, count in enumerate(faults) if count < quoted][:quoted]
+
+
 def _narrowed(case: Case, excerpt: Excerpt) -> Case:
     """To the passages that are read, best first."""
     spans = [span for span, _ in excerpt.leads] + excerpt.passages + excerpt.sides
-    kept = list(dict.fromkeys(span.document for span in spans))
+    kept = list(dict.fromkeys([*(span.document for span in spans), *_with_its_quotations(case)]))
 
     def moved(span: Span) -> Span:
         return span.model_copy(update={"document": kept.index(span.document)})

@@ -1,9 +1,11 @@
 """Puts what the stages found of one sentence together: it is skipped, passes, or has faults."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from precofact.language.exact import Mismatch, misquoted
+from precofact.language.figures import misscaled
 from precofact.pipeline.bundle import Bundle
 from precofact.pipeline.faults import deciding_statement, failing_words, fault_at
 from precofact.pipeline.review import review_reasons
@@ -15,6 +17,7 @@ from precofact.schema.checked import CheckedClaim, Fault, Skipped, SkipReason
 from precofact.schema.labels import Label
 from precofact.schema.verdicts import Span
 
+_OPENS_QUOTATION = re.compile(r"[\"“‘«]")
 _SURELY_WRONG = 0.05  # the score of what code finds at fault
 
 
@@ -39,13 +42,13 @@ def judge_sentence(case: Case, prompt: str, bundle: Bundle) -> Judged | Skipped:
     if mismatches:
         near = any(mismatch.document is not None for mismatch in mismatches)
         score, odds = min(score, _SURELY_WRONG), [0.0, float(not near), float(near)]
+    wrong = [(mismatch.start, mismatch.end) for mismatch in mismatches]
+    if not wrong and case.excerpt and (amounts := misscaled(case.claim, case.excerpt.text)):
+        wrong = [(amount.start, amount.end) for amount in amounts]
+        score, odds = min(score, _SURELY_WRONG), [0.0, 0.0, 1.0]
     probabilities = probabilities_for(score, odds)
     label = max(probabilities, key=probabilities.__getitem__)
-    failing = (
-        []
-        if label == Label.SUPPORT
-        else [(m.start, m.end) for m in mismatches] or failing_words(case)
-    )
+    failing = [] if label == Label.SUPPORT else wrong or failing_words(case)
     read = merge_passages(case.documents, case.passages)
     deciding = _quoted(case, mismatches) or deciding_statement(case, read, failing)
     faults: list[Fault] = []
@@ -103,8 +106,9 @@ def _misquoted(case: Case, prompt: str) -> Iterator[Mismatch]:
         return
     not_asked = {(mismatch.start, mismatch.end) for mismatch in misquoted(case.claim, [prompt])}
     for mismatch in misquoted(case.claim, case.documents):
-        # A search gives only some passages, so words that are not near any may stand in another.
-        is_sure = mismatch.document is not None or not case.searched
+        # A search would find a quotation's words, but a code may stand in any other passage.
+        is_quoted = _OPENS_QUOTATION.search(case.claim, 0, mismatch.start)
+        is_sure = mismatch.document is not None or is_quoted or not case.searched
         if is_sure and any(
             start < mismatch.end and mismatch.start < end for start, end in not_asked
         ):

@@ -31,7 +31,7 @@ def with_spans(model: Model, change: Callable[[Span], Span]) -> Model:
             return change(value)
         return with_spans(value, change) if isinstance(value, BaseModel) else value
 
-    names = type(model).model_fields.keys() - {"claim_span"}
+    names = [name for name in type(model).model_fields if name != "claim_span"]
     return model.model_copy(update={name: changed(getattr(model, name)) for name in names})
 
 

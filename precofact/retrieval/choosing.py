@@ -14,6 +14,7 @@ from precofact.language.figures import (
     without_amounts,
 )
 from precofact.language.statements import correction_in
+from precofact.language.tables import CellStatement
 from precofact.language.terms import terms
 from precofact.language.values import units
 from precofact.language.values.restating import restated, written_like
@@ -51,7 +52,7 @@ def choose(query: Query, evidence: Evidence, leads: Sequence[Lead]) -> Excerpt:
     if last := [lead for lead in leads if lead.was_last and lead.figure and lead not in chosen]:
         # "That was 1% less" and "it is the larger" lean on the figure before.
         if not named and (amounts_in(query.claim) or not chosen):
-            chosen = last + chosen[:2]
+            chosen = last + chosen[:2] * (not _is_its_change(query, last[0], figures))
         elif named and not amounts_in(query.claim) and chosen[0].figure:
             chosen += last
     stated = {at for lead in chosen for at in lead.stated}
@@ -177,9 +178,10 @@ def _wording(evidence: Evidence, numbers: Sequence[int]) -> Iterator[str]:
     caption = None
     for text in dict.fromkeys(evidence.statements[number][2].text for number in numbers):
         figure = figure_in(text)
+        text = str(CellStatement(figure.labels, figure.value)) if figure else text
         if figure and len(figure.labels) > 2 and figure.labels[0] == caption:
             text = text.partition("; ")[2]
-        elif figure and len(figure.labels) > 2:
+        elif figure and len(figure.labels) > 2 and figure.has_own_time:
             short = shorten(figure.labels[0], _CAPTION_CHARACTERS, placeholder="")
             text = short + text.removeprefix(figure.labels[0])
         caption = figure.labels[0] if figure else None
@@ -201,6 +203,12 @@ def _arithmetic(
         lines.append(line)
         unstated = [own for own in unstated if not any(states(own, a) for a in amounts_in(line))]
     operands = [working.Operand(cell.value, cell.amount, _name(cell, cells)) for cell in cells]
+    if cells and chosen[0].figure and not is_displaced:
+        column = [f for f in figures if f == cells[0] or _is_below(f, cells[0])]
+        whole = working.whole_among([*{*column, cells[0]}])
+        lines += filter(None, [working.extreme(cells[0], [f for f in column if f != whole])])
+        if whole and whole not in cells:
+            operands.append(working.Operand(whole.value, whole.amount, whole.labels[-2]))
     found = [working.derived(amount, operands) for amount in unstated]
     totals = _total_of_named(claim, cells) if not all(found) or not amounts_in(claim) else []
     lines += [*filter(None, found), *totals]
@@ -215,6 +223,10 @@ def _arithmetic(
         written = written_like(claim, amount, share)
     is_named = chosen[0].was_last or query.names_cell(cell) >= 0.5
     return lines, {amount.start: written} if written and is_named else {}
+
+
+def _is_below(one: Figure, other: Figure) -> bool:
+    return one.differs_in(other) == len(other.labels) - 2 and one.amount.unit == other.amount.unit
 
 
 def _main(query: Query, chosen: Sequence[Lead], figures: Sequence[Figure]) -> Figure | None:
@@ -232,6 +244,11 @@ def _main(query: Query, chosen: Sequence[Lead], figures: Sequence[Figure]) -> Fi
     # A column of changes: the figures that changed stand beside it, under the same heading.
     row = [f for f in figures if f.has_own_time and first.differs_in(f) == len(first.labels) - 1]
     return max(row, key=lambda f: (len(f.series[-1] & first.series[-1]), f.time), default=None)
+
+
+def _is_its_change(query: Query, lead: Lead, figures: Sequence[Figure]) -> bool:
+    pair = _two_times(query, lead.figure, figures) if lead.figure else None
+    return bool(pair and not working.unstated(query.claim, amounts_in(working.change(*pair)[0])))
 
 
 def _two_times(query: Query, main: Figure, figures: Sequence[Figure]) -> list[Figure] | None:

@@ -1,11 +1,13 @@
 """Chooses the statements that bear on a claim, each with the context that it leans on."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Protocol
 
 import numpy as np
 
+from precofact.language.figures import figure_in
 from precofact.language.terms import terms
 from precofact.retrieval.evidence import (
     MAX_CHARACTERS_PER_TOKEN,
@@ -22,6 +24,7 @@ _NEW_WORDS_WEIGHT = 1.0  # of the share of the claim's words that a statement ad
 _NEAR_BEST = 0.12  # a cosine this close to the best one's is as much on the subject
 _UNRELATED = 0.25
 _MOST_LEADS = 8
+_SECOND_CANDIDATES, _MOST_ADDED, _SECOND_TOKENS = 48, 5, 150  # for a second look
 
 
 class Meaning(Protocol):
@@ -109,3 +112,42 @@ def _leads(evidence: Evidence, claim: str, meaning: Meaning | None) -> list[int]
         unmet -= held[best]
         waiting = [at for at in waiting if at != best and (on_subject[at] or held[at] & unmet)]
     return leads
+
+
+def widened(
+    evidence: Evidence,
+    excerpt: Excerpt,
+    claim: str,
+    doubted: str,
+    count: CountTokens,
+    meaning: Meaning | None,
+) -> Excerpt | None:
+    """With more on the words that seem to have no support. None if there is no more to read."""
+    index, texts = evidence.statement_index, [found.text for _, _, found in evidence.statements]
+    read = {(at, s.start) for span in excerpt.passages for at, _, s in evidence.statements_in(span)}
+    related = f"{doubted} {meaning.related_words(doubted)}" if meaning else doubted
+    by_words = index.weighted_coverage(doubted)
+    rough = by_words + index.weighted_coverage(related) + index.weighted_coverage(claim) / 2
+    unread = (
+        number
+        for number in np.argsort(-rough, kind="stable").tolist()
+        for at, _, found in [evidence.statements[number]]
+        # A cell that was left out may be another year's.
+        if found.text and (at, found.start) not in read and not figure_in(found.text)
+    )
+    if not (numbers := list(islice(unread, _SECOND_CANDIDATES))):
+        return None
+    scores = by_words[numbers] / 2
+    if meaning:
+        own = [texts[number] for number in numbers]
+        scores += meaning.similarities(doubted, own) + meaning.similarities(claim, own) / 2
+    added, room = list[int](), _SECOND_TOKENS
+    for at in np.argsort(-scores, kind="stable")[: 2 * _MOST_ADDED]:
+        if len(added) < _MOST_ADDED and (cost := count(texts[numbers[at]])) <= room:
+            added.append(numbers[at])
+            room -= cost
+    more = excerpt_of(evidence, added)
+    passages = merge_passages(evidence.documents, excerpt.passages + more.passages)
+    return (
+        replace(excerpt, text=f"{excerpt.text} {more.text}", passages=passages) if added else None
+    )

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from precofact.language.figures import figure_in
-from precofact.language.working import change, worked_out
+from precofact.language.working import change, extreme, whole_among, worked_out
 
 
 @pytest.mark.parametrize(
@@ -34,6 +34,32 @@ def test_a_figure_that_follows_from_the_evidence_is_worked_out(claim, evidence, 
 def test_a_change_is_a_percentage_only_where_that_means_something(before, after, words, share):
     found = change(figure_in(f"Tolls; 2020: {before}."), figure_in(f"Tolls; 2021: {after}."))
     assert found == (f"Tolls {words}, from {before} (2020) to {after} (2021).", share)
+
+
+@pytest.mark.parametrize(
+    ("line", "value"),
+    [
+        ("Shares (%); Peru; 1996: 89.", "89%"),
+        ("Sales; Peru; Turnover (EUR bn): 62.7.", "62.7 billion"),
+        ("Peru; Cases per million: 62.", "62"),
+        ("Shares (%); Peru; Since: 1996.", "1996"),
+        ("In millions, except prices; Tea; 2020: 3.", "3"),
+    ],
+)
+def test_a_bare_figure_takes_only_a_unit_that_is_surely_its_own(line, value):
+    assert figure_in(line).value == value
+
+
+def test_a_total_is_not_ranked_among_its_parts():
+    *parts, whole = (
+        figure_in(f"{row}; 2020: {n}.") for row, n in zip("ABCDE", (5, 1, 2, 3, 11), strict=True)
+    )
+    assert whole_among([*parts, whole]) == whole
+    assert [extreme(cell, parts) for cell in parts[:3]] == [
+        "A is the highest of all 4.",
+        "B is the lowest of all 4.",
+        None,
+    ]
 
 
 VALUES = st.sampled_from(

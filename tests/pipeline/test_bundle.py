@@ -38,6 +38,31 @@ def test_format_version_2_gives_the_same_verdicts():
     assert_gives_the_expected_verdicts(ROOT / "tests/fixtures/bundle-v2", expected)
 
 
+def test_format_version_3_gives_the_same_scores_and_spans():
+    expected = read_jsonl(ROOT / "tests/fixtures/bundle-v3-texts.jsonl")
+    found = Verifier.load(ROOT / "tests/fixtures/bundle-v3").check_many(expected)
+    assert [text.score for text in found] == pytest.approx([r["score"] for r in expected], abs=1e-3)
+    assert [[s.start for s in text.spans] for text in found] == [
+        [s["start"] for s in row["spans"]] for row in expected
+    ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("version", [1, 2])
+def test_older_formats_check_texts_with_their_own_members(version):
+    verifier, evidence = (
+        Verifier.load(ROOT / f"tests/fixtures/bundle-v{version}"),
+        "The mill is old.",
+    )
+    checked = verifier.check("Hello there! The mill has forty looms.", evidence)
+    assert [part.reason for part in checked.skipped] == ["pleasantry"]
+    own = verifier.verify(checked.claims[0].claim, evidence).probabilities
+    others = checked.claims[0].probabilities
+    assert others["Refute"] / others["Neutral"] == pytest.approx(
+        own["Refute"] / own["Neutral"], rel=1e-3
+    )
+
+
 def test_a_bundle_keeps_its_own_copy_of_the_shipped_adapter(tmp_path):
     write_bundle(open_bundle("default"), str(tmp_path / "copy"), "card")
     [adapter] = tmp_path.rglob("adapter.safetensors")

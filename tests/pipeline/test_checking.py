@@ -33,7 +33,9 @@ def judged(text, odds, failing="", role="asserts", sources=(SOURCE,), prompt="",
         (*word.span(), 0.9 if word[0] in failing.split() else 0.01) for word in WORD.finditer(claim)
     ]
     marks = Marks(list(odds), [float(role == each) for each in ROLES], words, [])
-    excerpt = Excerpt("", [Span.of(sources, at, 0, len(s)) for at, s in enumerate(sources)], **more)
+    excerpt = Excerpt(
+        " ".join(sources), [Span.of(sources, at, 0, len(s)) for at, s in enumerate(sources)], **more
+    )
     case = Case(claim, sources, origin=origin, marks=marks, excerpt=excerpt)
     return judge_sentence(case, prompt, open_bundle(None))
 
@@ -91,6 +93,14 @@ def test_a_misquotation_fails_whatever_the_model_says():
     sources, text = ('She called it "a fine old mill" today.',), 'She called it "a fine new mill".'
     assert faults(text, (1, 0, 0), sources=sources) == [("new", "conflict", sources[0], None)]
     assert not faults(text, (1, 0, 0), sources=sources, prompt="Is it a fine new mill?")
+
+
+def test_millions_for_billions_fail_whatever_the_model_says():
+    sources = ("It paid $18.0 billion for them.",)
+    assert faults("It paid $18.0 million.", (1, 0, 0), sources=sources) == [
+        ("$18.0 million", "conflict", sources[0], "$18.0 billion")
+    ]
+    assert not faults("It paid $18,000 million.", (1, 0, 0), sources=sources)
 
 
 def test_the_marker_reads_each_sentence_once_and_marks_words(recipe_file, tiny):

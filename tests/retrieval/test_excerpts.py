@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from precofact.language.english import is_english
 from precofact.language.values.glosses import with_glosses
 from precofact.models.encoders.meaning import sentence_encoder
-from precofact.retrieval.evidence import Evidence
-from precofact.retrieval.excerpts import select_in_context
+from precofact.retrieval.evidence import Evidence, evidence_of
+from precofact.retrieval.excerpts import excerpt_of, select_in_context, widened
 
 FILLER = " ".join(f"Rain fell on day {n}." for n in range(40))
 TABLE = "| Ferry | Seats |\n|---|---|\n" + "".join(f"| Boat{n} | {n}0 |\n" for n in range(40))
@@ -91,3 +91,12 @@ def test_values_are_put_in_the_claims_terms(claim, evidence, glossed):
 )
 def test_language(text, english):
     assert is_english(text) == english
+
+
+def test_a_second_look_adds_prose_on_the_doubted_words_and_no_cell():
+    evidence = evidence_of(("The patio is nice. It has heaters.\nPatio; Heaters; 2020: 4.",))
+    wider = widened(
+        evidence, excerpt_of(evidence, [0]), "The patio has heaters.", "heaters", len, None
+    )
+    assert wider.text == "The patio is nice. It has heaters."
+    assert widened(evidence, wider, "The patio has heaters.", "heaters", len, None) is None

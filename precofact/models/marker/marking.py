@@ -7,11 +7,12 @@ import numpy as np
 import torch
 import transformers
 
+from precofact.io.rows.writing import chunked
 from precofact.language.claims import WORD
 from precofact.models.encoders.encoder import shared_encoder
 from precofact.models.encoders.tokens import Tokens
 from precofact.models.marker.heads import Logits, layers_read, load_heads
-from precofact.models.marker.reading import marker_input
+from precofact.models.marker.reading import for_a_second_look, marker_input
 from precofact.schema import spec
 from precofact.schema.cases import Case, Marks
 from precofact.schema.errors import PrecofactError
@@ -31,8 +32,13 @@ class Marker:
         self._heads = load_heads(settings.heads, self._encoder.tokenizer.config.hidden_size).eval()
 
     def __call__(self, cases: Sequence[Case]) -> list[Case]:
-        starts = range(0, len(cases), _AT_ONCE)
-        return [case for at in starts for case in self._marked(cases[at : at + _AT_ONCE])]
+        first, tokenizer = self._all_marked(cases), self._encoder.tokenizer
+        wider = [for_a_second_look(case, self._settings, tokenizer) for case in first]
+        second = iter(self._all_marked(list(filter(None, wider))))
+        return [next(second) if again else case for case, again in zip(first, wider, strict=True)]
+
+    def _all_marked(self, cases: Sequence[Case]) -> list[Case]:
+        return [case for some in chunked(cases, _AT_ONCE) for case in self._marked(some)]
 
     @torch.inference_mode()
     def _marked(self, cases: Sequence[Case]) -> list[Case]:

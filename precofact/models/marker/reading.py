@@ -15,10 +15,11 @@ from precofact.models.encoders.tokens import Tokenizer, Tokens
 from precofact.models.inputs import CLAIM_SHARE, read_claim
 from precofact.models.marker.clues import clues_for
 from precofact.retrieval.evidence import evidence_of
-from precofact.retrieval.excerpts import select_in_context
+from precofact.retrieval.excerpts import select_in_context, widened
 from precofact.schema import spec
 from precofact.schema.cases import Case, Excerpt
 
+_PASSES = 0.5
 _STANDS_ALONE = 4  # content words; a sentence with fewer is looked for with its context
 
 
@@ -42,6 +43,20 @@ def _excerpt(case: Case, settings: spec.Marker, tokenizer: Tokenizer) -> Excerpt
     excerpt = select_in_context(evidence, _query(case), budget, tokenizer.count, meaning)
     lines = " ".join(worked_out(case.claim, excerpt.text))
     return replace(excerpt, text=f"{excerpt.text} {lines}", working=lines) if lines else excerpt
+
+
+def for_a_second_look(case: Case, settings: spec.Marker, tokenizer: Tokenizer) -> Case | None:
+    """A sentence may fail only because the statement that supports it was not chosen."""
+    marks = case.marks
+    if not (marks and case.excerpt and case.has_evidence) or marks.odds[0] >= _PASSES:
+        return None
+    worst = max(chance for *_, chance in marks.words)
+    doubted = " ".join(case.claim[a:b] for a, b, chance in marks.words if chance >= worst / 2)
+    meaning = sentence_encoder(settings.meaning) if settings.meaning else None
+    wider = widened(
+        evidence_of(case.documents), case.excerpt, case.claim, doubted, tokenizer.count, meaning
+    )
+    return replace(case, excerpt=wider) if wider else None
 
 
 def marker_input(
