@@ -40,7 +40,7 @@ def choose(query: Query, evidence: Evidence, leads: Sequence[Lead]) -> Excerpt:
     kept, displaced, in_its_stead = [], [], set()
     for lead in leads[:_RIVALLED]:
         rivals = _named_instead(query, lead.figure, figures) if lead.figure else []
-        if rivals or (lead.figure and Period.of(query.claim).rules_out(lead.figure.period)):
+        if rivals or _is_of_another_year(query, lead, leads):
             displaced += [lead] * bool(lead.stated)
             in_its_stead |= {*rivals} if lead.stated else set()
         else:
@@ -109,6 +109,15 @@ def _named_instead(query: Query, figure: Figure, figures: Sequence[Figure]) -> l
         states(own, f.amount) for own in others for f in rivals
     )
     return [] if compares else rivals
+
+
+def _is_of_another_year(query: Query, lead: Lead, leads: Sequence[Lead]) -> bool:
+    """Than the one that the claim itself names, and not there to be compared with that year's."""
+    own = Period.of(query.claim)
+    if not (lead.figure and own.rules_out(lead.figure.period)):
+        return False
+    in_year = (x for x in leads if x.figure and own.years & x.figure.period.years)
+    return not (lead.stated and any(other.stated - lead.stated for other in in_year))
 
 
 def _fit(asked: Period, given: Period) -> tuple[bool, bool]:

@@ -68,6 +68,7 @@ def test_another_years_or_rows_figure_is_named_and_not_read(chosen, evidence, cl
     [
         ("Sales in Japan rose.", "Japan fell by 11.48%"),
         ("Japan came to $4.8 billion, down from $5.4 billion.", "from $5,446 million (2023)"),
+        ("Peru made $1.3 billion in 2024, up from $1.1 billion.", "from $1,100 million (2023)"),
         ("Europe made $20.2 billion. That was 5% more than before.", "Europe rose by 4.76%"),
         ("Japan and Peru made $6.1 billion.", "make $6,131 million in total"),
     ],
