@@ -16,7 +16,7 @@ from scipy.optimize import minimize
 from precofact.io.rows.writing import chunked
 from precofact.models.encoders.tokens import Tokens
 from precofact.models.marker.heads import Heads, Logits, save_heads
-from precofact.models.marker.reading import MarkerInput
+from precofact.models.marker.sentence_input import MarkerInput
 from precofact.schema import spec
 from precofact.schema.cases import Case
 from precofact.schema.labels import LABELS

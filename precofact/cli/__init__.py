@@ -17,9 +17,9 @@ from precofact.cli import (
     checking,
     comparing,
     doctor,
+    documents,
     evaluating,
     indexing,
-    reading,
     serving,
     training,
     tuning,
@@ -38,7 +38,7 @@ tune = typer.Typer(help="Search for an ensemble, or for a recipe.", **_PLAIN)
 app.command()(verifying.verify)
 app.command()(checking.check)
 app.command()(comparing.compare)
-app.command()(reading.read)
+app.command()(documents.read)
 app.command()(indexing.index)
 app.command()(indexing.search)
 app.command()(verifying.convert)

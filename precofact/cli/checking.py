@@ -96,7 +96,7 @@ def check(
         record = check_row(Text.model_validate, row, 1)
         bundle = open_bundle(model, overrides or ())
 
-        from precofact.cli.marking import show_checked
+        from precofact.cli.marked_text import show_checked
         from precofact.pipeline.verifier import Verifier
 
         with o.runner(use_ray) as runner:

@@ -43,8 +43,8 @@ class Results:
         return dict([*self.gate.outcomes.items(), *self._notes.items()])
 
     def add(self, checked: CheckedText) -> None:
-        from precofact.io.reports.checked import render_text
         from precofact.io.reports.junit import junit_case
+        from precofact.io.reports.text_report import render_text
 
         self.gate.add(checked)
         self._notes["to review"] += checked.needs_review
@@ -56,8 +56,8 @@ class Results:
 
     def finish(self) -> None:
         from precofact.io.progress import log
-        from precofact.io.reports.checked import write_report
         from precofact.io.reports.junit import write_junit
+        from precofact.io.reports.text_report import write_report
 
         if self.report:
             write_report(self.report, self._rendered)

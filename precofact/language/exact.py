@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from precofact.language.values.comparing import find_values
+from precofact.language.values.statuses import find_values
 from precofact.language.wording import CODE, Word, Wording, wording_of, words_of
 
 _QUOTATION = re.compile(  # an inch mark or an apostrophe follows a word, and so opens nothing

@@ -9,8 +9,8 @@ from functools import cached_property, lru_cache
 from precofact.language.tables import parse_cell
 from precofact.language.terms import terms
 from precofact.language.values.bounds import Range
-from precofact.language.values.comparing import compare_values, find_telling_values, is_time
 from precofact.language.values.quantities import Quantity
+from precofact.language.values.statuses import compare_values, find_telling_values, is_time
 
 _YEAR = re.compile(r"(?<![\d.,$€£])(?:19|20)\d\d(?![.,]?\d)")
 _MONTH = re.compile(

@@ -6,8 +6,8 @@ from typing import Literal
 from precofact.language.claims import places_in
 from precofact.language.figures import figure_in
 from precofact.language.terms import terms
-from precofact.language.values.comparing import Value, compare_values, find_telling_values, is_time
 from precofact.language.values.restating import restated
+from precofact.language.values.statuses import Value, compare_values, find_telling_values, is_time
 from precofact.retrieval.evidence import evidence_of
 from precofact.schema.cases import Case
 from precofact.schema.checked import Fault

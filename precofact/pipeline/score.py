@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from scipy.special import expit, logit
 
 from precofact.language.terms import terms
-from precofact.language.values.comparing import find_telling_values
+from precofact.language.values.statuses import find_telling_values
 from precofact.retrieval.evidence import evidence_of
 from precofact.schema.cases import Case
 from precofact.schema.labels import LABELS, Label

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from precofact.language.values.comparing import find_values
 from precofact.language.values.quantities import Quantity
 from precofact.language.values.restating import restated, written_like
+from precofact.language.values.statuses import find_values
 from tests.language.test_values import TEXTS
 
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from precofact.language.values.comparing import compare_values, find_values, is_time
 from precofact.language.values.glosses import with_glosses
+from precofact.language.values.statuses import compare_values, find_values, is_time
 
 CELLS = """\
 Net sales; iPhone; Three Months Ended, July 1, 2023: $39,669 million.

@@ -1,6 +1,6 @@
 import pytest
 
-from precofact.language.values.comparing import in_full
+from precofact.language.values.statuses import in_full
 from precofact.models.aspects.agreement import AnswerPair, guess_stands, plain_status
 from precofact.models.aspects.parts import checkable_parts
 from precofact.models.aspects.questions import (

@@ -1,7 +1,7 @@
 """Units, dates, arithmetic, and figures that are about something else."""
 
-from precofact.language.values.comparing import find_telling_values
 from precofact.language.values.dates import Date
+from precofact.language.values.statuses import find_telling_values
 from weights.synthetic.spellings import SPELLINGS, another
 from weights.synthetic.stock import NEUTRAL, REFUTE, SUPPORT, Pair, Stock, sentence
 

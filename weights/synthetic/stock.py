@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from precofact.language.sentences import split_sentences
-from precofact.language.values.comparing import find_telling_values
+from precofact.language.values.statuses import find_telling_values
 from precofact.schema.labels import Label
 from precofact.schema.records import Record
 

@@ -7,8 +7,8 @@ import docx
 from docx.document import Document
 
 from precofact.io.documents.office import opened
-from precofact.io.reports.alignment import Alignment
 from precofact.io.reports.findings import findings_of, fit_for_xml
+from precofact.io.reports.matching import Alignment
 from precofact.io.reports.runs import Runs, mark_between
 from precofact.io.reports.typesetting import as_word
 from precofact.schema.checked import CheckedText

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from precofact.io.reports.cells import TableRow, row_of
+from precofact.io.reports.quoted_rows import TableRow, row_of
 from precofact.schema.checked import CheckedClaim, CheckedText, Fault
 from precofact.schema.verdicts import Span
 

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from precofact.io.reports.alignment import Alignment
+from precofact.io.reports.matching import Alignment
 
 # HTML stays text. So do a link's definitions, which look like footnotes and would vanish.
 MARKDOWN = MarkdownIt("js-default", {"html": False}).disable("reference")

@@ -11,7 +11,9 @@ from dataclasses import dataclass, replace
 
 from precofact.language.terms import terms
 from precofact.language.values.bounds import Range
-from precofact.language.values.comparing import (
+from precofact.language.values.dates import Date
+from precofact.language.values.quantities import Quantity
+from precofact.language.values.statuses import (
     Value,
     compare_readings,
     compare_values,
@@ -19,8 +21,6 @@ from precofact.language.values.comparing import (
     is_ambiguous,
     is_time,
 )
-from precofact.language.values.dates import Date
-from precofact.language.values.quantities import Quantity
 from precofact.schema.verdicts import Status
 
 _NEARBY = 40  # characters either side, whose words tell what a value is about

@@ -7,7 +7,9 @@ from datetime import date
 
 from precofact.language.values import units
 from precofact.language.values.bounds import BOUND, Range
-from precofact.language.values.comparing import (
+from precofact.language.values.dates import Date
+from precofact.language.values.quantities import SCALES, Quantity
+from precofact.language.values.statuses import (
     Value,
     as_date,
     compare_values,
@@ -15,8 +17,6 @@ from precofact.language.values.comparing import (
     in_unit_of,
     is_ambiguous,
 )
-from precofact.language.values.dates import Date
-from precofact.language.values.quantities import SCALES, Quantity
 
 _BOUND = re.compile(rf"(?:(?:{BOUND})\s+)?", re.IGNORECASE)
 _SCALE = re.compile(rf"(?:[\s-]?(?:{'|'.join(SCALES)}|dozen|mn|m|b)s?\b)+", re.IGNORECASE)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from precofact.language.sentences import split_sentences
 from precofact.language.terms import terms
-from precofact.language.values.comparing import (
+from precofact.language.values.statuses import (
     compare_answers,
     find_telling_values,
     in_full,

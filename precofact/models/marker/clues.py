@@ -4,7 +4,7 @@ import numpy as np
 
 from precofact.language.claims import WORD
 from precofact.language.terms import terms
-from precofact.language.values.comparing import compare_values, find_telling_values
+from precofact.language.values.statuses import compare_values, find_telling_values
 from precofact.models.encoders.tokens import Tokens
 from precofact.retrieval.evidence import evidence_of
 from precofact.schema.cases import Case

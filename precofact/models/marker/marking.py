@@ -12,7 +12,7 @@ from precofact.language.claims import WORD
 from precofact.models.encoders.encoder import shared_encoder
 from precofact.models.encoders.tokens import Tokens
 from precofact.models.marker.heads import Logits, layers_read, load_heads
-from precofact.models.marker.reading import for_a_second_look, marker_input
+from precofact.models.marker.sentence_input import for_a_second_look, marker_input
 from precofact.schema import spec
 from precofact.schema.cases import Case, Marks
 from precofact.schema.errors import PrecofactError

@@ -14,7 +14,7 @@ from precofact.language.claims import split_claims
 from precofact.models.encoders.adapters import Adapter, write_adapter
 from precofact.models.encoders.tokens import Tokens, tokenizer_for
 from precofact.models.marker.heads import Heads, Logits, layers_read, load_heads, save_heads
-from precofact.models.marker.reading import MarkerInput, marker_input
+from precofact.models.marker.sentence_input import MarkerInput, marker_input
 from precofact.pipeline.choosing import choose_statements, needs_choosing
 from precofact.schema import spec
 from precofact.schema.cases import Case

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from precofact.io.reports.alignment import Alignment
+from precofact.io.reports.matching import Alignment
 
 WORDS = ["the", "a", "bridge", "mill", "toll", "rose", "fell", "in", "by", "was", "1", "2", "1991"]
 

@@ -6,9 +6,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from selectolax.lexbor import LexborHTMLParser
 
-from precofact.cli.marking import show_checked
-from precofact.io.reports.cells import row_of
-from precofact.io.reports.checked import render_text, write_report
+from precofact.cli.marked_text import show_checked
+from precofact.io.reports.quoted_rows import row_of
+from precofact.io.reports.text_report import render_text, write_report
 from precofact.schema.checked import Skipped
 from precofact.schema.verdicts import Conflict
 from tests.io.reports.samples import OPENED, checked, claim, fault, passage

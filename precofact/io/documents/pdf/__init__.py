@@ -16,7 +16,7 @@ from pypdfium2 import raw
 
 from precofact.io.documents.blocks import Block, Note, unpacks_too_far
 from precofact.io.documents.pdf import ocr
-from precofact.io.documents.pdf.flow import blocks_of
+from precofact.io.documents.pdf.joining_pages import blocks_of
 from precofact.io.documents.pdf.shapes import Page
 from precofact.io.documents.pdf.sheets import read_page
 from precofact.io.documents.pdf.title import about

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
-from precofact.io.documents.pdf.columns import Columns, Span
 from precofact.io.documents.pdf.prose import Mender
 from precofact.io.documents.pdf.shapes import Line, Phrase, clusters
+from precofact.io.documents.pdf.table_columns import Columns, Span
 from precofact.language.tables import Cell
 
 

@@ -1,11 +1,11 @@
 """From the lines of a table to its cells."""
 
 from precofact.io.documents.pdf.body import body_cells
-from precofact.io.documents.pdf.columns import Columns
 from precofact.io.documents.pdf.frames import Region
+from precofact.io.documents.pdf.header_spans import header_cells
 from precofact.io.documents.pdf.headers import header_length
-from precofact.io.documents.pdf.labels import header_cells
 from precofact.io.documents.pdf.prose import Mender
+from precofact.io.documents.pdf.table_columns import Columns
 from precofact.language.tables import Table
 
 

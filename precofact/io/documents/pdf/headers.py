@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from precofact.io.documents.pdf.columns import Columns
 from precofact.io.documents.pdf.shapes import Line
+from precofact.io.documents.pdf.table_columns import Columns
 
 _MAX_LINES = 14
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from precofact.io.documents.pdf.columns import Columns, Span
 from precofact.io.documents.pdf.prose import Mender
 from precofact.io.documents.pdf.shapes import Line, Phrase
+from precofact.io.documents.pdf.table_columns import Columns, Span
 from precofact.language.tables import Cell
 
 

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from precofact.io.documents.blocks import Block, Heading, Item, Paragraph, read_by_ocr
-from precofact.io.documents.pdf.columns import Columns
 from precofact.io.documents.pdf.frames import Region, split_frames
 from precofact.io.documents.pdf.grids import table_of
-from precofact.io.documents.pdf.layout import Part, parts_of
 from precofact.io.documents.pdf.lines import lines_of, phrases_of
 from precofact.io.documents.pdf.margins import in_margins, running_lines
 from precofact.io.documents.pdf.prose import ENDED, Mender, Typesetting, paragraphs
+from precofact.io.documents.pdf.reading_order import Part, parts_of
 from precofact.io.documents.pdf.shapes import Page, Phrase, Sheet
+from precofact.io.documents.pdf.table_columns import Columns
 from precofact.language.sentences import split_sentences
 from precofact.language.tables import Table
 
