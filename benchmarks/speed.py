@@ -20,7 +20,7 @@ from precofact.models.encoders.hub import model_folder
 from precofact.models.encoders.meaning import sentence_encoder
 from precofact.models.encoders.nli import label_columns
 from precofact.models.encoders.tokens import batch_by_length
-from precofact.retrieval.evidence import evidence_of
+from precofact.retrieval.evidence import CACHES
 from precofact.schema import spec
 from precofact.schema.labels import LABELS
 from precofact.training.evaluation.overlap import token_f1
@@ -92,7 +92,8 @@ def compare(systems, sample, answers=True):
         system(factify_sample(16)[: 5 if name in ("default", "fast") else 1])
     for part in chunked(sample[0::2] + sample[1::2], len(sample) // 2):
         for name, system in systems.items():
-            evidence_of.cache_clear()
+            for cache in CACHES:
+                cache.clear()
             with timed() as clock:
                 found[name] += zip(part, system(part), strict=True)
             seconds[name] += clock.seconds

@@ -9,7 +9,8 @@ from precofact.schema.cases import Provenance
 _SOURCE = r"(?:passage|source|document|doc|context|reference|ref)s?"
 _NUMBERS = r"\d{1,3}(?:(?:, ?| and |, and | & |[-–])\d{1,3}){0,20}"
 _NUMBERED = (
-    rf"\[\^?(?:{_SOURCE} ?)?{_NUMBERS}\](?!\()|【\d{{1,3}}[^】\n]{{0,120}}】"
+    rf"\[\^?(?:{_SOURCE} ?)?{_NUMBERS}\](?!\()"
+    r"|【\d{1,3}(?:[:,，] ?\d{1,3}){0,20}(?:†[^】\n]{0,120})?】"
     rf"|\((?:(?:see|from|ref|source):? )?{_SOURCE}:? {_NUMBERS}\)"
 )
 

@@ -16,7 +16,7 @@ from precofact.schema.checked import Skipped
 _PART_CHARACTERS = 240  # of a heading, a lead-in or an earlier sentence
 _RECENT_CHARACTERS = 100  # earlier sentences are taken while they fit in this, and one always
 _AFTER_A_QUESTION = 3  # sentences; more are not part of it
-_LINK = re.compile(r"<?https?://\S+")
+_LINK = re.compile(r"<?https?://[!-~]+")
 WORD = re.compile(r"\w+(?:[-'’.,:/]\w+)*|[^\w\s]")
 
 

@@ -57,6 +57,8 @@ def split_blocks(text: str) -> Iterator[Block]:
         if kind == "table":
             yield from _rows(text, lines[first:after])
         elif kind == "code":
+            if len(token.info.split()) > 1:  # more than a language's name
+                yield from _code(text, lines[first : first + 1])
             yield from _code(text, lines[first + 1 : first + 1 + len(_LINE.findall(token.content))])
         else:
             marks = _HEADING_MARKS.match(text, start)
@@ -68,7 +70,10 @@ def split_blocks(text: str) -> Iterator[Block]:
 
 def _rows(text: str, lines: list[tuple[int, int]]) -> Iterator[Block]:
     def cells(line: str) -> list[str]:
-        return [cell.strip() for cell in re.split(r"(?<!\\)\|", line.strip().strip("|"))]
+        return [
+            cell.strip()
+            for cell in re.split(r"(?<!\\)\|", line.strip().removeprefix("|").removesuffix("|"))
+        ]
 
     names = cells(text[slice(*lines[0])])
     for start, end in lines[2:] or lines[:1]:

@@ -29,8 +29,11 @@ class Operand:
         written = self.text[self.amount.start : self.amount.end]
         return f"{written} ({self.name})" if self.name else written
 
-    def like(self, number: float) -> str:
-        return written_like(self.text, self.amount, number)
+
+def _written(number: float, *operands: Operand) -> str:
+    """In the style of the most precise of those that it comes from."""
+    finest = min(operands, key=lambda operand: operand.amount.rounding)
+    return written_like(finest.text, finest.amount, number)
 
 
 def change(earlier: Figure, later: Figure) -> tuple[str, float | None]:
@@ -47,13 +50,15 @@ def change(earlier: Figure, later: Figure) -> tuple[str, float | None]:
     gain, share = after.number - before.number, None
     if not gain:
         return f"{subject} was unchanged, from {before} to {after}.", 0.0
+    if max(before.number, after.number) < 0:  # a loss that grows is a figure that falls
+        return f"{subject} went from {before} to {after}.", None
     if later.amount.unit == units.PERCENT:
         size = f"{_plain(abs(gain))} percentage points"
     elif before.number > 0 and after.number >= 0:
         share = 100 * abs(gain) / before.number
-        size = f"{_plain(share)}%, or {after.like(abs(gain))}"
+        size = f"{_plain(share)}%, or {_written(abs(gain), after, before)}"
     else:
-        size = after.like(abs(gain))
+        size = _written(abs(gain), after, before)
     return f"{subject} {'rose' if gain > 0 else 'fell'} by {size}, from {before} to {after}.", share
 
 
@@ -67,14 +72,15 @@ def extreme(cell: Figure, parts: Sequence[Figure]) -> str | None:
 
 
 def whole_among(column: Sequence[Figure]) -> Figure | None:
-    """The cell that the others add up to."""
+    """The total, if the others add up to it. A part may also happen to equal the rest."""
     largest = max(column, key=lambda cell: cell.number)
     rest = sum(cell.number for cell in column) - largest.number
-    return largest if len(column) > 2 and math.isclose(rest, largest.number, rel_tol=0.05) else None
+    is_total = "total" in largest.labels[-2].lower() and len(column) > 2
+    return largest if is_total and math.isclose(rest, largest.number, rel_tol=0.05) else None
 
 
 def total(parts: Sequence[Operand]) -> str:
-    whole = parts[0].like(sum(part.number for part in parts))
+    whole = _written(sum(part.number for part in parts), *parts)
     return f"{' and '.join(map(str, parts))} make {whole} in total."
 
 
@@ -112,8 +118,9 @@ def _outcomes(claimed: Quantity, operands: Sequence[Operand]) -> Iterator[tuple[
     if claimed.unit == units.PERCENT != unit:
         for one, other in permutations(operands, 2):
             gain = 100 * (other.number - one.number) / one.number
-            moved = f"{'a rise' if gain > 0 else 'a fall'} of {_plain(abs(gain))}%"
-            yield abs(gain), f"From {one} to {other} is {moved}."
+            # Prose does not tell code which came first, so this is no rise or fall.
+            way = "more" if gain > 0 else "less"
+            yield abs(gain), f"{other} is {_plain(abs(gain))}% {way} than {one}."
             if (share := 100 * one.number / other.number) < 100:
                 yield share, f"{one} is {_plain(share)}% of {other}."
     elif claimed.unit in (unit, None) and (unit or claimed.stated.low >= _SMALLEST):
@@ -122,7 +129,7 @@ def _outcomes(claimed: Quantity, operands: Sequence[Operand]) -> Iterator[tuple[
                 yield sum(part.number for part in parts), total(parts)
         for one, other in permutations(operands, 2):
             if (gap := one.number - other.number) > 0:
-                yield gap, f"{one} is {one.like(gap)} more than {other}."
+                yield gap, f"{one} is {_written(gap, one, other)} more than {other}."
 
 
 def _plain(number: float) -> str:

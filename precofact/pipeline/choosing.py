@@ -27,7 +27,7 @@ def may_refute(match: Match) -> bool:
 
 
 def needs_choosing(case: Case) -> bool:
-    return case.has_evidence and (case.searched or evidence_of(case.documents).has_figures)
+    return case.has_evidence and (case.searched or bool(evidence_of(case.documents).figures))
 
 
 def choose_statements(cases: Sequence[Case]) -> list[Case]:
@@ -46,7 +46,7 @@ def _with_excerpt(case: Case) -> Case:
         return case  # a lone claim about prose: its members choose for themselves
     if case.searched:
         leads = [x for x in leads if x.stated or x.figure or may_support(case.matches[x.document])]
-    excerpt = choose(query, evidence_of(case.documents), leads)
+    excerpt = choose(query, evidence_of(case.documents), leads, not case.searched)
     if not case.searched:
         return replace(case, excerpt=excerpt) if excerpt.leads else case
     if excerpt.leads:

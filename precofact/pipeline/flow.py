@@ -47,7 +47,9 @@ def _flow(
         yield Stage(
             "Sources", partial(loaders.sources, index), needs=(_lacks_evidence,), lazy=texts
         )
-    yield Stage("Choosing", lambda: choose_statements, needs=(needs_choosing,))
+    # Other bundles' members were trained on evidence as they choose it for themselves.
+    choosing = needs_choosing if texts or not bundle.members_check_texts else _was_searched
+    yield Stage("Choosing", lambda: choose_statements, needs=(choosing,))
     if index:
         yield judged("Weighing", weigh_sources, needs_weighing)
     if texts and recipe.marker:
@@ -130,6 +132,10 @@ def _has_evidence(case: Case) -> bool:
 
 def _has_sources(case: Case) -> bool:
     return len(case.documents) > 1
+
+
+def _was_searched(case: Case) -> bool:
+    return case.searched and case.has_evidence
 
 
 def _is_claim(case: Case) -> bool:

@@ -14,6 +14,7 @@ from precofact.schema.cases import Case, Match
 _DOCUMENTS, _EACH = 4, 6  # for the claim alone, and again with its setting
 _WITH_DIGITS = 4  # passages, for each amount
 _SETTING_PARTS = 3  # of the nearest, beside the outermost two
+_SAID = Match(fit=1, cosine=1, covered=1, is_of_another=False, subject="")
 _NAME = re.compile(r"\b[A-Z]\w+")
 _NAMED = re.compile(r"\b([A-Z]\w+)(?= (\w+))")
 
@@ -56,22 +57,25 @@ def _with_sources(
             fits.setdefault(hit.passage.text, least)
 
     ranked = sorted(hits.values(), key=lambda hit: -fits[hit.passage.text])
-    names = {hit.document: hit for hit in ranked}
-    about = {key: _subject(index, case.claim, setting, hit) for key, hit in names.items()}
+    matches = [
+        Match(
+            fits[hit.passage.text],
+            hit.cosine or 0,
+            _covered(index, case.claim, hit),
+            is_of_another(case.claim, hit.passage.text),
+            _subject(case.claim, hit),
+        )
+        for hit in ranked
+    ]
+    said = [at for at, text in enumerate(case.documents) if text.strip()]  # in a conversation
     return replace(
         case,
-        documents=tuple(hit.passage.text for hit in ranked),
-        provenance=tuple(hit.passage.provenance for hit in ranked),
-        matches=tuple(
-            Match(
-                fits[hit.passage.text],
-                hit.cosine or 0,
-                _covered(index, case.claim, hit),
-                is_of_another(case.claim, hit.passage.text),
-                about[hit.document],
-            )
-            for hit in ranked
+        documents=(*(hit.passage.text for hit in ranked), *(case.documents[at] for at in said)),
+        provenance=(
+            *(hit.passage.provenance for hit in ranked),
+            *(case.provenance[at] for at in said),
         ),
+        matches=(*matches, *[_SAID] * len(said)),
         searched=True,
     )
 
@@ -81,14 +85,10 @@ def _named_by(hit: Hit) -> set[str]:
     return set(terms(f"{known.title or ''} {PurePath(known.source or '').stem}"))
 
 
-def _subject(index: Index, claim: str, setting: Sequence[str], hit: Hit) -> str:
-    """The claim's names that the whole document is about, where a passage says "the Company"."""
-    own, above = _named_by(hit), set(terms(" ".join(setting[-2:])))
-
-    def is_subject(term: str) -> bool:
-        return term in own or (term in above and index.mentions(hit.document, term))
-
-    return " ".join(name for name in _NAME.findall(claim) if any(map(is_subject, terms(name))))
+def _subject(claim: str, hit: Hit) -> str:
+    """The claim's names that the document's title has, where a passage says "the Company"."""
+    own = _named_by(hit)
+    return " ".join(name for name in _NAME.findall(claim) if own.intersection(terms(name)))
 
 
 def _covered(index: Index, claim: str, hit: Hit) -> float:

@@ -16,7 +16,11 @@ from precofact.retrieval.leads import Lead, Query
 
 
 def arithmetic(
-    query: Query, chosen: Sequence[Lead], figures: Sequence[Figure], is_displaced: bool
+    query: Query,
+    chosen: Sequence[Lead],
+    figures: Sequence[Figure],
+    is_displaced: bool,
+    is_complete: bool,
 ) -> tuple[list[str], dict[int, str]]:
     """The lines to read, and what each unstated amount should be, by where it starts."""
     claim, cells = query.claim, [lead.figure for lead in chosen if lead.figure]
@@ -32,7 +36,8 @@ def arithmetic(
     if cells and chosen[0].figure and not is_displaced:
         column = [f for f in figures if f == cells[0] or _is_below(f, cells[0])]
         whole = working.whole_among([*{*column, cells[0]}])
-        lines += filter(None, [working.extreme(cells[0], [f for f in column if f != whole])])
+        if whole or is_complete:  # a search may have found only some of the rows
+            lines += filter(None, [working.extreme(cells[0], [f for f in column if f != whole])])
         if whole and whole not in cells:
             operands.append(working.Operand(whole.value, whole.amount, whole.labels[-2]))
     found = [working.derived(amount, operands) for amount in unstated]
@@ -81,6 +86,8 @@ def _two_times(query: Query, main: Figure, figures: Sequence[Figure]) -> list[Fi
     """The cell, and the one of its series at another time that the claim names, or else before."""
     series = [f for f in figures if main.differs_in(f) is not None and f.series == main.series]
     series = [f for f in series if f.time != main.time and f.amount.unit == main.amount.unit]
+    # A quarter is not set beside a year.
+    series = [f for f in series if list(map(bool, f.time)) == list(map(bool, main.time))]
     years = Period.of(query.claim).years - main.period.years
     claimed = amounts_in(query.claim)
     named = [

@@ -12,7 +12,6 @@ from precofact.language.figures import (
     states,
     without_amounts,
 )
-from precofact.language.statements import correction_in
 from precofact.language.tables import CellStatement
 from precofact.language.terms import terms
 from precofact.retrieval.arithmetic import arithmetic, is_its_change
@@ -33,7 +32,8 @@ _IN_ITS_STEAD = (
 )
 
 
-def choose(query: Query, evidence: Evidence, leads: Sequence[Lead]) -> Excerpt:
+def choose(query: Query, evidence: Evidence, leads: Sequence[Lead], is_complete: bool) -> Excerpt:
+    """`is_complete` says that the evidence is all there is, and not what a search found."""
     figures = _figures_near(evidence, leads[:_RIVALLED])
     kept, displaced, in_its_stead = [], [], set()
     for lead in leads[:_RIVALLED]:
@@ -55,7 +55,7 @@ def choose(query: Query, evidence: Evidence, leads: Sequence[Lead]) -> Excerpt:
             chosen += last
     stated = {at for lead in chosen for at in lead.stated}
     displaced = [lead for lead in displaced if lead.stated - stated][:1]
-    lines, instead = arithmetic(query, chosen, figures, bool(displaced))
+    lines, instead = arithmetic(query, chosen, figures, bool(displaced), is_complete)
     notes = [
         f"The figure given is that of {'; '.join(x.figure.labels[-2:])}."
         for x in displaced
@@ -74,17 +74,15 @@ def choose(query: Query, evidence: Evidence, leads: Sequence[Lead]) -> Excerpt:
 
 
 def _figures_near(evidence: Evidence, leads: Sequence[Lead]) -> list[Figure]:
-    """Of the leads' own tables."""
-    tables = {
-        lead.figure.labels[0] for lead in leads if lead.figure and len(lead.figure.labels) > 2
-    }
-    documents = {lead.document for lead in leads if lead.figure and len(lead.figure.labels) == 2}
-    texts = (
-        s.text
-        for at, _, s in evidence.statements
-        if at in documents or s.text.partition("; ")[0] in tables
+    """The cells in the leads' rows and columns."""
+    cells = [lead.figure for lead in leads if lead.figure]
+    labels, topics = (
+        {label for cell in cells for label in cell.labels[-2:]},
+        {cell.topic for cell in cells},
     )
-    return list(filter(None, map(figure_in, dict.fromkeys(texts))))
+    return [
+        f for f in evidence.figures if f.topic in topics or not labels.isdisjoint(f.labels[-2:])
+    ]
 
 
 def _named_instead(query: Query, figure: Figure, figures: Sequence[Figure]) -> list[Figure]:
@@ -169,14 +167,7 @@ def _with_context(query: Query, evidence: Evidence, chosen: Sequence[Lead]) -> l
         if number not in numbers and len(text) <= room and not figure_in(text):
             numbers.append(number)
             room -= len(text)
-    corrections = [
-        number
-        for number, (_, _, statement) in enumerate(evidence.statements)
-        if "orrection" in statement.text
-        or "etraction" in statement.text
-        or statement.text[:9].isupper()
-        if not said.isdisjoint(terms(correction_in(statement.text)))
-    ]
+    corrections = [number for number, words in evidence.corrections.items() if said & words]
     return sorted({*numbers, *corrections[:2]})
 
 
@@ -193,4 +184,4 @@ def _wording(evidence: Evidence, numbers: Sequence[int]) -> Iterator[str]:
             text = short + text.removeprefix(figure.labels[0])
         caption = figure.labels[0] if figure else None
         if text:
-            yield ended(text[2:].rpartition(": ")[2] if text.startswith("# ") else text)
+            yield ended(": ".join(text[2:].split(": ")[-2:]) if text.startswith("# ") else text)

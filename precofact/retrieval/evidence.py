@@ -8,9 +8,9 @@ from itertools import islice
 
 from cachetools import LRUCache, cached
 
-from precofact.language.figures import figure_in
+from precofact.language.figures import Figure, figure_in
 from precofact.language.sentences import cut_at_spaces, split_sentences
-from precofact.language.statements import Statement, split_statements
+from precofact.language.statements import Statement, correction_in, split_statements
 from precofact.language.tables import parse_cell
 from precofact.language.terms import terms
 from precofact.retrieval.ranking import WordIndex
@@ -65,9 +65,19 @@ class Evidence:
         return self.statement_index if own == texts else WordIndex(own)
 
     @cached_property
-    def has_figures(self) -> bool:
-        """Whether some of it is a table."""
-        return any("; " in s.text and figure_in(s.text) for _, _, s in self.statements)
+    def figures(self) -> list[Figure]:
+        """The cells of its tables."""
+        texts = dict.fromkeys(found.text for _, _, found in self.statements if "; " in found.text)
+        return list(filter(None, map(figure_in, texts)))
+
+    @cached_property
+    def corrections(self) -> dict[int, set[str]]:
+        """The words of each statement that is a notice of one."""
+        texts = {
+            number: self.statements[number][2].text
+            for number in self.statement_index.holding_any("correct", "retract")
+        }
+        return {number: set(terms(correction_in(text))) for number, text in texts.items()}
 
     def span_of(self, statement: int) -> Span:
         document, _, found = self.statements[statement]
@@ -127,9 +137,15 @@ def _bytes_of(evidence: Evidence) -> int:
     return min(characters * _INDEX_BYTES_PER_CHARACTER, CACHE_BYTES)
 
 
-@cached(LRUCache(CACHE_BYTES, _bytes_of), lock=threading.Lock())
+# A source is also read apart. In one cache, it and the whole evidence would evict each other.
+CACHES: list[LRUCache] = [LRUCache(CACHE_BYTES, _bytes_of) for _ in range(2)]
+_of_one, _of_several = (
+    cached(cache, lock=threading.Lock())(lambda documents: Evidence(documents)) for cache in CACHES
+)
+
+
 def evidence_of(documents: tuple[str, ...]) -> Evidence:
-    return Evidence(documents)
+    return (_of_one if len(documents) == 1 else _of_several)(documents)
 
 
 def merge_passages(documents: tuple[str, ...], spans: Iterable[Span]) -> list[Span]:

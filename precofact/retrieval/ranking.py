@@ -60,11 +60,12 @@ class WordIndex:
             shares[self._postings[term]] += weight
         return shares / (sum(weights.values()) or 1)
 
+    def holding_any(self, *wanted: str) -> list[int]:
+        return sorted({at for term in wanted for at in self._postings.get(term, ())})
+
     def holding(self, number: re.Pattern[str]) -> list[int]:
         """The texts with a term that matches."""
-        return sorted(
-            {at for term in filter(number.fullmatch, self._numbers) for at in self._postings[term]}
-        )
+        return self.holding_any(*filter(number.fullmatch, self._numbers))
 
     def _credit(self, term: str) -> tuple[np.ndarray, np.ndarray]:
         """The texts that get credit for a term, and how much."""

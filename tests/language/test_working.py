@@ -12,9 +12,14 @@ from precofact.language.working import change, extreme, whole_among, worked_out
         ("They have 72 beds.", "Lom has 34 beds, Ure 38.", ["34 and 38 make 72 in total."]),
         ("They have 82 beds.", "Lom has 34 beds, Ure 38.", []),
         ("Ure has 34 beds.", "Lom has 34 beds, Ure 68.", []),
-        ("It grew 25%.", "From 80 in 2022 to 100 in 2023.", ["From 80 to 100 is a rise of 25%."]),
+        ("It grew 25%.", "From 80 in 2022 to 100 in 2023.", ["100 is 25% more than 80."]),
         ("It was 30% of all.", "Of £500, food took £150.", ["£150 is 30% of £500."]),
         ("It cost £350 less.", "One costs £500, one £150.", ["£500 is £350 more than £150."]),
+        (
+            "It is $2.4 billion.",
+            "We got $2 billion, and $400 million.",
+            ["$2 billion and $400 million make $2,400 million in total."],
+        ),
         ("It makes 15 kg.", "One is 10 kg, and is 5 km off.", []),
     ],
 )
@@ -50,11 +55,18 @@ def test_a_bare_figure_takes_only_a_unit_that_is_surely_its_own(line, value):
     assert figure_in(line).value == value
 
 
+def test_a_growing_loss_is_not_said_to_fall():
+    line, _ = change(figure_in("Loss; 2020: -$5."), figure_in("Loss; 2021: -$8."))
+    assert line == "Loss went from -$5 (2020) to -$8 (2021)."
+
+
 def test_a_total_is_not_ranked_among_its_parts():
     *parts, whole = (
-        figure_in(f"{row}; 2020: {n}.") for row, n in zip("ABCDE", (5, 1, 2, 3, 11), strict=True)
+        figure_in(f"{row}; 2020: {n}.")
+        for row, n in zip([*"ABCD", "Total"], (5, 1, 2, 3, 11), strict=True)
     )
     assert whole_among([*parts, whole]) == whole
+    assert whole_among([*parts, figure_in("E; 2020: 11.")]) is None
     assert [extreme(cell, parts) for cell in parts[:3]] == [
         "A is the highest of all 4.",
         "B is the lowest of all 4.",

@@ -105,5 +105,11 @@ def test_another_name_in_its_place_is_another_subject(claim, passage, is_other):
     assert is_of_another(claim, passage) == is_other
 
 
+def test_what_the_user_said_is_read_beside_what_is_found(chosen):
+    said = {"text": "My order is ORD-4821.", "source": "message 1 (user)"}
+    assert "ORD-4821" in chosen("Your order is ORD-4821.", [said]).text
+    assert "Lima" in chosen("Norda hired welders.", [said]).text
+
+
 def test_a_correction_far_below_is_read_too(chosen):
     assert "ran aground" in chosen("The ferry sank at sea.").text

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from precofact.language.sentences import MAX_SENTENCE_CHARACTERS, split_sentences
 from precofact.retrieval.evidence import (
     CACHE_BYTES,
+    CACHES,
     Evidence,
     evidence_of,
     first_characters,
@@ -72,4 +73,4 @@ def test_a_long_claim_against_short_lines_costs_no_more_than_a_short_one():
 def test_the_cache_is_bounded_by_size():
     for number in range(8):
         evidence_of((str(number) * 1_000_000,))
-    assert len(evidence_of.cache) <= 2 and evidence_of.cache.currsize <= CACHE_BYTES
+    assert len(CACHES[0]) <= 2 and CACHES[0].currsize <= CACHE_BYTES

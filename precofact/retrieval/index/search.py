@@ -138,10 +138,6 @@ class Index:
         """A word that no passage has is the rarest of all."""
         return math.log(1 + self.manifest.passages / (self._searcher.doc_freq("words", term) + 0.5))
 
-    def mentions(self, document: str, term: str) -> bool:
-        both = [self._term("document", document), self._term("words", term)]
-        return bool(self._found(Query.boolean_query([(Occur.Must, query) for query in both]), 1))
-
     def ids_of(self, file: str) -> list[int]:
         return list(self._found(self._term("file", file), self._searcher.doc_freq("file", file)))
 
