@@ -1,15 +1,10 @@
-import subprocess
-import sys
-
 import pytest
 
-from tests.tiny import ROOT
+from tests.servers import finished
 
 
 @pytest.mark.slow
 def test_the_gpu_check_passes_at_a_tiny_size():
-    command = [sys.executable, ROOT / "benchmarks/gpu_check.py", "--tiny"]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stderr
+    printed = finished("python", "benchmarks/gpu_check.py", "--tiny")
     for line in ("ours equals stock", "ZeRO-3 steps and resumes: resumed=", "stock, 256 tokens"):
-        assert line in done.stdout
+        assert line in printed

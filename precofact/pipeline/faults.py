@@ -41,6 +41,24 @@ def failing_words(case: Case) -> list[Stretch]:
     return found
 
 
+def at_the_value(case: Case, read: Sequence[Span], stretch: Stretch) -> Stretch:
+    """In "opened in 1987", either word may be called wrong. Where a source has the one with
+    another value, it is the value that a writer would mend."""
+    claim, (start, end) = case.claim, stretch
+    values, marked = find_telling_values(claim), set(terms(claim[start:end]))
+    if _touching(values, [stretch]) or not marked:
+        return stretch
+    evidence = evidence_of(case.documents)
+    texts = [found.text for span in read for _, _, found in evidence.statements_in(span)]
+    given = [v for text in texts if marked <= set(terms(text)) for v in find_telling_values(text)]
+    for value in values:
+        between = claim[min(end, value.end) : max(start, value.start)]
+        statuses = {compare_values(value, v) for v in given if is_time(v) == is_time(value)}
+        if not terms(between) and "differs" in statuses and "agrees" not in statuses:
+            return value.start, value.end
+    return stretch
+
+
 def deciding_statement(case: Case, read: Sequence[Span], failing: Sequence[Stretch]) -> Span | None:
     """Of those read, the one most about the claim. It never merely repeats the words that fail."""
     claim, values = case.claim, find_telling_values(case.claim)

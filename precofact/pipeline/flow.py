@@ -62,7 +62,7 @@ def _flow(
             yield judged("Conflicts", conflicts, _has_evidence, may_conflict)
         yield from _deciding(bundle, fast)
     if texts:
-        yield judged("Conflicts", conflicts, _is_claim, _has_sources, may_conflict)
+        yield judged("Conflicts", conflicts, _stands_alone, _has_sources, may_conflict)
         yield judged("Citations", find_miscited, _is_claim, cites_some)
         yield Stage("Score", lambda: partial(score_texts, bundle), takes_texts=True)
     else:
@@ -143,7 +143,7 @@ def _is_claim(case: Case) -> bool:
 
 
 def _stands_alone(case: Case) -> bool:
-    """Members read no context, so the marker decides a fragment or a bare reply."""
+    """Members and the judge read no context, so a fragment or a bare reply is the marker's."""
     return _is_claim(case) and (not case.marks or len(terms(case.claim)) >= _FEWEST_WORDS)
 
 

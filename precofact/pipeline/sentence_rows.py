@@ -6,8 +6,15 @@ from dataclasses import dataclass, field
 
 from precofact.language.exact import Mismatch, misquoted
 from precofact.language.figures import misscaled
+from precofact.language.terms import terms
 from precofact.pipeline.bundle import Bundle
-from precofact.pipeline.faults import deciding_statement, failing_words, fault_at
+from precofact.pipeline.faults import (
+    Stretch,
+    at_the_value,
+    deciding_statement,
+    failing_words,
+    fault_at,
+)
 from precofact.pipeline.review import review_reasons
 from precofact.pipeline.score import SUPPORTED_FROM, probabilities_for
 from precofact.pipeline.verdict_rows import NO_EVIDENCE, NOTHING_FOUND, combined_odds
@@ -27,6 +34,13 @@ class Judged:
     faults: list[Fault] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class _SureFault:
+    words: list[Stretch]
+    conflicts: bool
+    source: Span | None = None
+
+
 def judge_sentence(case: Case, prompt: str, bundle: Bundle) -> Judged | Skipped:
     origin = case.origin
     assert origin
@@ -36,30 +50,17 @@ def judge_sentence(case: Case, prompt: str, bundle: Bundle) -> Judged | Skipped:
     if case.role != "asserts" and (score >= SUPPORTED_FROM or not case.has_evidence):
         return Skipped(start=origin.start, end=origin.end, reason=_reason(case, origin))
 
-    mismatches = list(_misquoted(case, prompt)) if case.has_evidence else []
     if case.excerpt and not case.excerpt.on_subject:  # what is about something else refutes nothing
         odds = [odds[0], sum(odds[1:]), 0.0]
-    if mismatches:
-        near = any(mismatch.document is not None for mismatch in mismatches)
-        score, odds = min(score, _SURELY_WRONG), [0.0, float(not near), float(near)]
-    wrong = [(mismatch.start, mismatch.end) for mismatch in mismatches]
-    if not wrong and case.excerpt and (amounts := misscaled(case.claim, case.excerpt.text)):
-        wrong = [(amount.start, amount.end) for amount in amounts]
-        score, odds = min(score, _SURELY_WRONG), [0.0, 0.0, 1.0]
+    if sure := _found_by_code(case, prompt):
+        score, odds = (
+            min(score, _SURELY_WRONG),
+            [0.0, float(not sure.conflicts), float(sure.conflicts)],
+        )
     probabilities = probabilities_for(score, odds)
     label = max(probabilities, key=probabilities.__getitem__)
-    failing = [] if label == Label.SUPPORT else wrong or failing_words(case)
     read = merge_passages(case.documents, case.passages)
-    deciding = _quoted(case, mismatches) or deciding_statement(case, read, failing)
-    faults: list[Fault] = []
-    for stretch in failing:
-        fault = fault_at(
-            case, stretch, "conflict" if label == Label.REFUTE else "baseless", deciding
-        )
-        if faults and fault.start < faults[-1].end:
-            faults[-1].end, faults[-1].suggestion = max(faults[-1].end, fault.end), None
-        else:
-            faults.append(fault)
+    deciding, faults = _faults(case, label, read, sure)
 
     reasons = review_reasons(case, [max(score, 1 - score)], bundle.text_score.sure_from, ())
     warnings = _warnings(case)
@@ -86,6 +87,39 @@ def judge_sentence(case: Case, prompt: str, bundle: Bundle) -> Judged | Skipped:
         warnings=warnings,
     )
     return Judged(claim, faults)
+
+
+def _found_by_code(case: Case, prompt: str) -> _SureFault | None:
+    if not case.has_evidence:
+        return None
+    if wrong := list(_misquoted(case, prompt)):
+        source = _quoted(case, wrong)
+        return _SureFault([(each.start, each.end) for each in wrong], bool(source), source)
+    amounts = misscaled(case.claim, case.excerpt.text) if case.excerpt else []
+    return _SureFault([(each.start, each.end) for each in amounts], True) if amounts else None
+
+
+def _faults(
+    case: Case, label: Label, read: list[Span], sure: _SureFault | None
+) -> tuple[Span | None, list[Fault]]:
+    """With the statement that decides the sentence."""
+    failing = sure.words if sure else [] if label == Label.SUPPORT else failing_words(case)
+    if label == Label.REFUTE and not sure:
+        failing = sorted({at_the_value(case, read, stretch) for stretch in failing})
+    deciding = (sure.source if sure else None) or deciding_statement(case, read, failing)
+    if label == Label.NEUTRAL and deciding:
+        comes_close = set(terms(case.claim)) & set(terms(deciding.text))
+        deciding = deciding if comes_close else None
+    faults: list[Fault] = []
+    for stretch in failing:
+        fault = fault_at(
+            case, stretch, "conflict" if label == Label.REFUTE else "baseless", deciding
+        )
+        if faults and fault.start < faults[-1].end:
+            faults[-1].end, faults[-1].suggestion = max(faults[-1].end, fault.end), None
+        else:
+            faults.append(fault)
+    return deciding, faults
 
 
 def _reason(case: Case, origin: Origin) -> SkipReason:

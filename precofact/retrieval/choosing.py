@@ -22,7 +22,7 @@ from precofact.schema.cases import Excerpt
 
 _CHARACTERS, _MOST_LEADS = 850, 5
 _NEAR_BEST = 0.85  # of the best score, for a statement that brings nothing new
-_FAR_BEHIND = 0.45
+_FAR_BEHIND = {True: 0.45, False: 0.28}  # for a cell, and for prose, which may hold a second fact
 _WORTH_ADDING = 0.12  # of the claim's words
 _CAPTION_CHARACTERS = 100
 _NEW_WEIGHT = 0.8  # of the share of the claim's words and amounts that a statement adds
@@ -128,7 +128,9 @@ def _chosen(query: Query, leads: Sequence[Lead]) -> list[Lead]:
     }
     wanted, chosen, room = max(1, len(unmet)), list[Lead](), _CHARACTERS
     held: dict[Lead, set[str | int]] = {x: {*terms(x.text), *x.stated} for x in leads}
-    waiting = [lead for lead in leads if lead.score >= _FAR_BEHIND * leads[0].score]
+    waiting = [
+        lead for lead in leads if lead.score >= _FAR_BEHIND[bool(lead.figure)] * leads[0].score
+    ]
     while waiting and len(chosen) < _MOST_LEADS:
         best = max(waiting, key=lambda x: x.score + _NEW_WEIGHT * len(held[x] & unmet) / wanted)
         waiting.remove(best)

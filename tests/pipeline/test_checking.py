@@ -53,6 +53,20 @@ def test_a_conflict_has_its_words_the_sentence_that_decides_and_a_suggestion():
     ]
 
 
+def test_the_value_is_marked_where_a_source_has_the_word_with_another():
+    sources = ("Work began in 1987. It opened in 1991.",)
+    assert faults("It opened in 1987.", (0, 0, 1), "opened", sources=sources) == [
+        ("1987", "conflict", "It opened in 1991.", "1991")
+    ]
+    assert faults("It closed in 1987.", (0, 0, 1), "closed", sources=sources)[0][0] == "closed"
+
+
+def test_what_no_statement_comes_close_to_has_no_passage():
+    assert faults("Otters swim.", (0, 1, 0), "Otters swim") == [
+        ("Otters swim", "baseless", None, None)
+    ]
+
+
 def test_what_is_about_something_else_is_baseless_and_no_conflict():
     [fault] = faults("The dam opened in 1830.", (0, 0.1, 0.9), "1830", on_subject=False)
     assert (fault[1], fault[3]) == ("baseless", None)
@@ -219,6 +233,6 @@ def test_the_default_marks_a_draft():
     checked = Verifier.load().check(text, sources)
     assert [(text[span.start : span.end], span.kind) for span in checked.spans] == [
         ("60 metres", "conflict"),
-        ("The architect later won a royal medal.", "baseless"),
+        ("The architect later won a royal medal", "baseless"),
     ]
     assert [claim.miscited for claim in checked.claims] == [False, False, True, False]

@@ -183,5 +183,6 @@ def test_the_default_names_the_page_that_decides(cli, sources, tmp_path):
     wrong, unknown = checked.spans[:2]
     assert (checked.text[wrong.start : wrong.end], wrong.passage.place) == ("1987", "page 2")
     assert checked.evidence[wrong.passage.document][wrong.passage.start :].startswith("The bridge")
-    assert (unknown.kind, unknown.passage) == ("baseless", None)
+    assert unknown.kind == "baseless" and "Dunmore" in checked.claims[2].text
+    assert checked.claims[2].label == "Neutral"
     assert checked.claims[3].conflict.refuting[0].source.endswith("rumour.txt")
