@@ -45,13 +45,17 @@ def at_the_value(case: Case, read: Sequence[Span], stretch: Stretch) -> Stretch:
     """In "opened in 1987", either word may be called wrong. Where a source has the one with
     another value, it is the value that a writer would mend."""
     claim, (start, end) = case.claim, stretch
-    values, marked = find_telling_values(claim), set(terms(claim[start:end]))
-    if _touching(values, [stretch]) or not marked:
+    values = find_telling_values(claim)
+    inside = _touching(values, [stretch])
+    marked = set(terms(claim[start:end])).difference(
+        *(terms(claim[v.start : v.end]) for v in inside)
+    )
+    if len(inside) > 1 or not marked:
         return stretch
     evidence = evidence_of(case.documents)
     texts = [found.text for span in read for _, _, found in evidence.statements_in(span)]
     given = [v for text in texts if marked <= set(terms(text)) for v in find_telling_values(text)]
-    for value in values:
+    for value in inside or values:
         between = claim[min(end, value.end) : max(start, value.start)]
         statuses = {compare_values(value, v) for v in given if is_time(v) == is_time(value)}
         if not terms(between) and "differs" in statuses and "agrees" not in statuses:
@@ -81,7 +85,7 @@ def deciding_statement(case: Case, read: Sequence[Span], failing: Sequence[Stret
             for value in values:
                 statuses = {compare_values(value, other) for other in given}
                 if "agrees" in statuses:
-                    fit += -1 if value in doubted else 0.3
+                    fit += -_LEAD_WEIGHT if value in doubted else 0.3
                 elif "differs" in statuses and value in doubted:
                     fit += 0.5
             says_the_same = bool(wrong) and wrong | wanted <= held

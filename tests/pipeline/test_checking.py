@@ -53,9 +53,10 @@ def test_a_conflict_has_its_words_the_sentence_that_decides_and_a_suggestion():
     ]
 
 
-def test_the_value_is_marked_where_a_source_has_the_word_with_another():
+@pytest.mark.parametrize("marked", ["opened", "opened 1987"])
+def test_the_value_is_marked_where_a_source_has_the_word_with_another(marked):
     sources = ("Work began in 1987. It opened in 1991.",)
-    assert faults("It opened in 1987.", (0, 0, 1), "opened", sources=sources) == [
+    assert faults("It opened in 1987.", (0, 0, 1), marked, sources=sources) == [
         ("1987", "conflict", "It opened in 1991.", "1991")
     ]
     assert faults("It closed in 1987.", (0, 0, 1), "closed", sources=sources)[0][0] == "closed"
