@@ -50,6 +50,8 @@ def for_a_second_look(case: Case, settings: spec.Marker, tokenizer: Tokenizer) -
     marks = case.marks
     if not (marks and case.excerpt and case.has_evidence) or marks.odds[0] >= _PASSES:
         return None
+    if marks.odds[-1] > marks.odds[1]:  # more evidence would only distract from a conflict
+        return None
     worst = max(chance for *_, chance in marks.words)
     doubted = " ".join(case.claim[a:b] for a, b, chance in marks.words if chance >= worst / 2)
     meaning = sentence_encoder(settings.meaning) if settings.meaning else None
