@@ -100,7 +100,7 @@ def _training_sentences() -> list[Placed]:
 
 
 def _prepared(found: list[Placed], states: States) -> list[Sentence]:
-    sentences = [sentence(row, *as_read(case, spec.Marker())) for row, case in found]
+    sentences = [sentence(row, *as_read(case, states.settings)) for row, case in found]
     states.add([each.tokens for each in sentences])
     return sentences
 
@@ -151,7 +151,7 @@ def fit_heads(sentences: Sequence[Sentence], states: States) -> Heads:
 
 
 def build_marker(work: Path, shipped: Path) -> None:
-    states = States(work / "states")
+    states = States(work / "states", spec.Marker())
     heads = fit_heads(distinct(_prepared(_training_sentences(), states)), states)
     rows = marked_rows.calibration_texts()
     calibrate(heads, states, [_prepared(placed([row]), states) for row in rows], rows)

@@ -1,8 +1,7 @@
-"""The default's hidden states for the marker's sentences, computed once and kept on disk."""
+"""A frozen model's hidden states for the marker's sentences, computed once and kept on disk."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import torch
 import transformers
@@ -13,14 +12,15 @@ from precofact.io.rows.writing import chunked
 from precofact.io.storage import fingerprint
 from precofact.models.encoders.encoder import shared_encoder
 from precofact.models.encoders.tokens import Tokens
-from precofact.models.marker.heads import layers_read
+from precofact.models.marker.states import states_of
 from precofact.schema.spec import Marker
 
 _A_FILE = 128
 
 
 class States:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, settings: Marker) -> None:
+        self.settings = settings
         folder.mkdir(parents=True, exist_ok=True)
         self._folder, self._kept = folder, dict[str, torch.Tensor]()
         for file in folder.glob("*.safetensors"):
@@ -38,19 +38,12 @@ class States:
         if not new:
             return
         kind = transformers.AutoModelForSequenceClassification
-        encoder = shared_encoder(Marker().model, kind, False, Marker().adapter)
+        settings = self.settings
+        encoder = shared_encoder(settings.model, kind, False, settings.adapter)
         for keys in tqdm(list(chunked(new, _A_FILE)), "States", mininterval=60):
-            outputs = encoder.run([new[key] for key in keys], *_PICKS, output_hidden_states=True)
-            found = {}
-            for key, read, logits in zip(keys, *outputs, strict=True):
-                for part, values in (("read", read[new[key].second]), ("logits", logits)):
-                    found[f"{key}.{part}"] = torch.tensor(values).half()
+            found, outputs = {}, states_of(encoder, [new[key] for key in keys], settings)
+            for key, (read, logits) in zip(keys, outputs, strict=True):
+                found |= {f"{key}.read": read.half(), f"{key}.logits": logits.half()}
             save_file(found, draft := self._folder / f"{keys[0]}.draft")
             draft.rename(draft.with_suffix(".safetensors"))
             self._kept |= found
-
-
-_PICKS: tuple[Callable[[Any], torch.Tensor], ...] = (
-    lambda output: layers_read(output.hidden_states),
-    lambda output: output.logits,
-)

@@ -15,6 +15,7 @@ STOP_WORDS = frozenset(
     whose why will with would you your""".split()  # noqa: SIM905 - one a line would fill a page
 )
 
+_SHORT_CHARACTERS = 400
 _LINK = re.compile(r"https?://\S+")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
 _WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+")
@@ -27,5 +28,15 @@ def _stem(word: str) -> str:
 
 def terms(text: str) -> list[str]:
     """Stems of the content words, without case or accents."""
+    return list(_short_terms(text)) if len(text) <= _SHORT_CHARACTERS else _terms(text)
+
+
+@lru_cache(maxsize=20_000)
+def _short_terms(text: str) -> tuple[str, ...]:
+    """The claims of one text meet the same statements and labels again and again."""
+    return tuple(_terms(text))
+
+
+def _terms(text: str) -> list[str]:
     plain = _ACCENT.sub("", unicodedata.normalize("NFKD", _LINK.sub(" ", text))).lower()
     return [_stem(word) for word in _WORD.findall(plain) if word not in STOP_WORDS]

@@ -28,7 +28,9 @@ _SECOND_CANDIDATES, _MOST_ADDED, _SECOND_TOKENS = 48, 5, 150  # for a second loo
 
 
 class Meaning(Protocol):
-    def related_words(self, query: str) -> str: ...
+    def related_words(self, queries: Sequence[str]) -> list[str]: ...
+
+    def vectors(self, texts: Sequence[str]) -> dict[str, np.ndarray]: ...
 
     def similarities(self, query: str, texts: Sequence[str]) -> np.ndarray: ...
 
@@ -50,14 +52,30 @@ def with_context(evidence: Evidence, number: int) -> list[int]:
     return [number, *(first + other for other in statement.context)]
 
 
+def _whole(evidence: Evidence, budget: int, count: CountTokens) -> Excerpt | None:
+    if sum(map(len, evidence.documents)) > budget * MAX_CHARACTERS_PER_TOKEN:
+        return None
+    whole = excerpt_of(evidence, range(len(evidence.statements)))
+    return whole if count(whole.text) <= budget else None
+
+
+def embed_ahead(
+    wanted: Sequence[tuple[Evidence, str]], budget: int, count: CountTokens, meaning: Meaning
+) -> None:
+    """In one batch, what `select_in_context` will compare for each of these claims."""
+    if long := [pair for pair in wanted if not _whole(pair[0], budget, count)]:
+        meaning.related_words([claim for _, claim in long])
+        meaning.vectors(
+            [t for at, claim in long for t in (claim, *_candidates(at, claim, meaning))]
+        )
+
+
 def select_in_context(
     evidence: Evidence, claim: str, budget: int, count: CountTokens, meaning: Meaning | None
 ) -> Excerpt:
     """All of the evidence if it fits. Otherwise room is left unused rather than filled."""
-    if sum(map(len, evidence.documents)) <= budget * MAX_CHARACTERS_PER_TOKEN:
-        whole = excerpt_of(evidence, range(len(evidence.statements)))
-        if count(whole.text) <= budget:
-            return whole
+    if whole := _whole(evidence, budget, count):
+        return whole
 
     def text_of(number: int) -> str:
         return evidence.statements[number][2].text
@@ -85,13 +103,18 @@ def select_in_context(
     return excerpt_of(evidence, chosen.values())
 
 
-def _leads(evidence: Evidence, claim: str, meaning: Meaning | None) -> list[int]:
-    """Statements, best first, that bring a new word of the claim or say much what it says."""
+def _candidates(evidence: Evidence, claim: str, meaning: Meaning | None) -> dict[str, int]:
+    """The number of the first statement with each text."""
     index = evidence.statement_index
     numbers = list(islice(index.ranked(claim), _BY_WORDS))
-    if meaning and (related := meaning.related_words(claim)):
+    if meaning and (related := meaning.related_words([claim])[0]):
         numbers += islice(index.ranked(related), _BY_RELATED_WORDS)
-    by_text = {evidence.statements[number][2].text: number for number in reversed(numbers)}
+    return {evidence.statements[number][2].text: number for number in reversed(numbers)}
+
+
+def _leads(evidence: Evidence, claim: str, meaning: Meaning | None) -> list[int]:
+    """Statements, best first, that bring a new word of the claim or say much what it says."""
+    by_text = _candidates(evidence, claim, meaning)
     texts = list(reversed(by_text))
     wanted = set(terms(claim))
     held = [wanted.intersection(terms(text)) for text in texts]
@@ -125,7 +148,7 @@ def widened(
     """With more on the words that seem to have no support. None if there is no more to read."""
     index, texts = evidence.statement_index, [found.text for _, _, found in evidence.statements]
     read = {(at, s.start) for span in excerpt.passages for at, _, s in evidence.statements_in(span)}
-    related = f"{doubted} {meaning.related_words(doubted)}" if meaning else doubted
+    related = f"{doubted} {meaning.related_words([doubted])[0]}" if meaning else doubted
     by_words = index.weighted_coverage(doubted)
     rough = by_words + index.weighted_coverage(related) + index.weighted_coverage(claim) / 2
     unread = (

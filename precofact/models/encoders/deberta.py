@@ -34,7 +34,7 @@ def use_fast_path(model: Any, *, frozen: bool) -> None:
     """Patch `model` in place. `frozen` promises that its weights will not change again."""
     first_token_only = type(model).__name__.endswith("ForSequenceClassification")
     encoder = model.base_model.encoder
-    encoder.forward = _PackedForward(encoder, model.config, first_token_only, frozen)
+    encoder.forward = PackedForward(encoder, model.config, first_token_only, frozen)
     model.base_model.register_forward_pre_hook(_note_wish, with_kwargs=True)
 
 
@@ -53,7 +53,7 @@ def _group(lengths: list[int], heads: int, device: torch.device) -> list[list[in
     return groups
 
 
-class _PackedForward:
+class PackedForward:
     def __init__(self, encoder: Any, config: Any, first_token_only: bool, frozen: bool) -> None:
         self.encoder = encoder
         self.heads = config.num_attention_heads

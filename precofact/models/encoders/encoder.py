@@ -3,8 +3,8 @@
 import os
 import threading
 import weakref
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 import safetensors
@@ -17,6 +17,8 @@ from precofact.models.encoders.devices import best_device
 from precofact.models.encoders.hub import model_folder
 from precofact.models.encoders.tokens import Tokenizer, Tokens, batch_by_length
 from precofact.schema.errors import PrecofactError
+
+Result = TypeVar("Result")
 
 
 def tokens_per_batch() -> int:
@@ -87,25 +89,35 @@ class Encoder:
         self.device = best_device()
         self.batch_tokens = tokens_per_batch()
 
-    @torch.inference_mode()
     def run(
-        self, inputs: Sequence[Tokens], *picks: Callable[[Any], torch.Tensor], **options: Any
+        self, inputs: Sequence[Tokens], *picks: Callable[[Any], torch.Tensor]
     ) -> list[list[np.ndarray]]:
-        """For each `pick(output)`, an array for each input. Equal inputs are computed once.
+        """For each `pick(output)`, an array for each input.
 
         One that has a row for each token is padded; `Tokens.second` finds the text's own rows.
         """
-        keys = [(tuple(tokens.ids), tokens.second_starts) for tokens in inputs]
+
+        def picked(batch: list[Tokens]) -> Iterable[tuple[np.ndarray, ...]]:
+            output = self.model(**self.tokenizer.pad(batch, self.device))
+            return zip(*(pick(output).float().cpu().numpy() for pick in picks), strict=True)
+
+        rows = self.in_batches(inputs, picked)
+        return [[row[number] for row in rows] for number in range(len(picks))]
+
+    @torch.inference_mode()
+    def in_batches(
+        self, inputs: Sequence[Tokens], compute: Callable[[list[Tokens]], Iterable[Result]]
+    ) -> list[Result]:
+        """What `compute` gives for each input. Equal inputs are computed once."""
+        keys = [(tuple(tokens.ids), tokens.second_starts, tokens.placed_from) for tokens in inputs]
         distinct = list(dict(zip(keys, inputs, strict=True)).items())
         results = {}
         lengths = [len(tokens) for _, tokens in distinct]
         # With few inputs, short ones would be padded to long ones; another pass costs less.
         for batch in batch_by_length(lengths, self.batch_tokens, self.batch_tokens // 16):
-            padded = self.tokenizer.pad([distinct[i][1] for i in batch], self.device)
-            output = self.model(**padded, **options)
-            rows = zip(*(pick(output).float().cpu().numpy() for pick in picks), strict=True)
+            rows = compute([distinct[i][1] for i in batch])
             results.update({distinct[i][0]: row for i, row in zip(batch, rows, strict=True)})
-        return [[results[key][number] for key in keys] for number in range(len(picks))]
+        return [results[key] for key in keys]
 
 
 _loaded: weakref.WeakValueDictionary[tuple[Any, ...], Encoder] = weakref.WeakValueDictionary()

@@ -6,7 +6,7 @@ oneDNN ships in the same wheel, picks kernels by instruction set, and can pack w
 
 import os
 import platform
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import torch
@@ -40,7 +40,15 @@ class PackedLinear(nn.Module):
         self.bias = None if linear.bias is None else linear.bias.detach().to(dtype)
         self._rows = 0
 
+    @cached_property
+    def _in_bf16(self) -> tuple[Tensor, Tensor | None]:
+        weight = self.weight.to_dense().bfloat16()
+        packed = torch.ops.mkldnn._reorder_linear_weight(weight, _TYPICAL_ROWS)
+        return packed, None if self.bias is None else self.bias.bfloat16()
+
     def forward(self, x: Tensor) -> Tensor:
+        if torch.is_autocast_enabled("cpu"):
+            return _product(x.bfloat16(), *self._in_bf16)
         weight = self.weight
         if not weight.is_mkldnn:
             self._rows += max(x.numel() // x.shape[-1], _ROWS_A_CALL)

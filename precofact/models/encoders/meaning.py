@@ -9,49 +9,67 @@ import torch
 import transformers
 from cachetools import LRUCache
 
-from precofact.models.encoders.encoder import shared_encoder
+from precofact.io.rows.writing import chunked
+from precofact.models.encoders.encoder import Encoder, shared_encoder
+from precofact.models.encoders.hub import model_folder
 
 _MAX_TOKENS = 64  # enough to tell what a sentence is about
 _WINDOW_TOKENS = 254  # such encoders learn from texts no longer than this
 _NEIGHBOURS, _NEAR = 8, 0.4  # for each word, and the least cosine
-_MOST_WORDS = 64
+_MOST_WORDS, _WORDS_AT_ONCE = 64, 256
 _KEPT_VECTORS = 4096  # the claims of one text meet the same sentences again and again
 
 
 class SentenceEncoder:
     def __init__(self, name: str) -> None:
-        self.encoder = shared_encoder(name, transformers.AutoModel, fast=False)
+        self._folder = model_folder(name)  # one that cannot be had fails now, not during a run
         self._kept: LRUCache[str, np.ndarray] = LRUCache(_KEPT_VECTORS)
+        self._related: dict[int, list[str]] = {}
         self._lock = threading.Lock()
 
     @cached_property
+    def encoder(self) -> Encoder:
+        """Evidence that is short enough to be read whole never needs it."""
+        return shared_encoder(self._folder, transformers.AutoModel, fast=False)
+
+    @cached_property
     def _word_vectors(self) -> torch.Tensor:
-        words = len(self.encoder.tokenizer.stock)
+        words = len(self.encoder.tokenizer)
         table = self.encoder.model.get_input_embeddings().weight[:words].float()
         return torch.nn.functional.normalize(table - table.mean(0))
 
-    def related_words(self, query: str) -> str:
-        """Words near the query's in the encoder's vocabulary.
+    def related_words(self, queries: Sequence[str]) -> list[str]:
+        """For each query, words near its own in the encoder's vocabulary.
 
         A word index finds the sentences with these at no cost, however long the evidence is.
         """
         tokenizer = self.encoder.tokenizer
-        ids = tokenizer.ids(query)[:_MOST_WORDS]
-        cosines, nearest = (self._word_vectors[ids] @ self._word_vectors.T).topk(_NEIGHBOURS)
-        words = tokenizer.stock.convert_ids_to_tokens(nearest[cosines >= _NEAR].tolist())
-        return " ".join(word for word in words if word.isalpha())
+        ids = [tokenizer.ids(query)[:_MOST_WORDS] for query in queries]
+        for new in chunked(set().union(*ids) - self._related.keys(), _WORDS_AT_ONCE):
+            cosines, nearest = (self._word_vectors[new] @ self._word_vectors.T).topk(_NEIGHBOURS)
+            for own, near, is_near in zip(new, nearest, cosines >= _NEAR, strict=True):
+                words = map(tokenizer.piece, near[is_near].tolist())
+                self._related[own] = list(filter(str.isalpha, words))
+        return [" ".join(word for each in own for word in self._related[each]) for own in ids]
 
-    def similarities(self, query: str, texts: Sequence[str]) -> np.ndarray:
+    def vectors(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
+        """Of sentences. They are kept, and cost far less when many are asked for at once."""
         with self._lock:
-            known = {text: self._kept[text] for text in (query, *texts) if text in self._kept}
-        new = [text for text in dict.fromkeys((query, *texts)) if text not in known]
+            known = {text: self._kept[text] for text in texts if text in self._kept}
+        new = [text for text in dict.fromkeys(texts) if text not in known]
         known |= zip(new, self.embed(new, _MAX_TOKENS), strict=True)
         with self._lock:
             self._kept.update(known)
+        return known
+
+    def similarities(self, query: str, texts: Sequence[str]) -> np.ndarray:
+        known = self.vectors([query, *texts])
         return np.array([known[text] @ known[query] for text in texts])
 
     def embed(self, texts: Sequence[str], most_tokens: int | None = None) -> list[np.ndarray]:
         """Unit vectors: the mean over all tokens, which a long text gives a window at a time."""
+        if not texts:
+            return []
         tokenizer, windows = self.encoder.tokenizer, []
         for number, text in enumerate(texts):
             ids = tokenizer.ids(text)[:most_tokens]

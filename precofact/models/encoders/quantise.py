@@ -10,7 +10,7 @@ import re
 import torch
 from torch import Tensor, nn
 
-from precofact.models.encoders.linear import PackedLinear, linear_layers
+from precofact.models.encoders.linear import PackedLinear, has_onednn, linear_layers
 
 _DOWN = re.compile(r"(?<!attention)\.output\.dense$|\.wo$")  # the feed-forward block's way back
 _HEAD = re.compile(r"^(classifier|pooler|qa_outputs)")  # too small to be worth any error
@@ -29,11 +29,11 @@ class Int8Linear(nn.Module):
         self.bias = torch.zeros(()) if linear.bias is None else linear.bias.detach()
 
     def forward(self, x: Tensor) -> Tensor:
-        rows, zero = x.reshape(-1, x.shape[-1]), self.zero
+        rows, zero = x.reshape(-1, x.shape[-1]).float(), self.zero
         steps = rows.amax(1, keepdim=True) / (255 - zero), rows.amin(1, keepdim=True) / -zero
         step = torch.maximum(*steps).clamp_min_(1e-12)
         levels = torch.addcdiv(torch.tensor(zero + 0.5), rows, step).to(torch.uint8)
-        weight, output = (self.weight, self.scale, self.weight_zero, None), (1.0, 0, x.dtype)
+        weight, output = (self.weight, self.scale, self.weight_zero, None), (1.0, 0, rows.dtype)
         product = torch.ops.onednn.qlinear_pointwise(
             levels, 1.0, zero, *weight, *output, "none", [], ""
         )
@@ -45,7 +45,6 @@ def quantise_linears(model: nn.Module) -> None:
     # on a small layer it then gains less than rounding the activations costs.
     has_vnni = _has("vnni", torch.cpu._is_vnni_supported())
     largest_weight, fewest_weights = (127, 0) if has_vnni else (63, 2**18)
-    has_bf16 = _has("bf16", torch.cpu._is_avx512_bf16_supported())
     # On the way down, most models have a few activations so large that 8 bits erase the rest.
     is_roberta = getattr(getattr(model, "config", None), "model_type", None) == "roberta"
     for name, linear in linear_layers(model).items():
@@ -54,8 +53,12 @@ def quantise_linears(model: nn.Module) -> None:
         if not needs_float and linear.weight.numel() >= fewest_weights:
             zero = _ZERO_AFTER_GELU if is_down else _ZERO
             model.set_submodule(name, Int8Linear(linear, largest_weight, zero))
-        elif has_bf16 and linear.out_features > 3:
+        elif has_bf16() and linear.out_features > 3:
             model.set_submodule(name, PackedLinear(linear, torch.bfloat16))
+
+
+def has_bf16() -> bool:
+    return has_onednn() and _has("bf16", torch.cpu._is_avx512_bf16_supported())
 
 
 def _has(feature: str, in_processor: bool) -> bool:

@@ -92,6 +92,12 @@ class Tokenizer:
         # A fresh copy: ours has settings that a stock tokenizer should not inherit.
         transformers.AutoTokenizer.from_pretrained(self._folder).save_pretrained(folder)
 
+    def __len__(self) -> int:
+        return self._backend.get_vocab_size()
+
+    def piece(self, token: int) -> str:
+        return self._backend.id_to_token(token)
+
     def ids(self, text: str) -> list[int]:
         return self.encode(text)[0]
 

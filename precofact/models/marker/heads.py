@@ -27,7 +27,7 @@ class Logits(NamedTuple):
 def layers_read(hidden_states: Sequence[Tensor]) -> Tensor:
     """The middle layers still tell one word from the next, and the last has the verdict."""
     depth = len(hidden_states) - 1
-    return torch.stack([hidden_states[depth * share // 4] for share in (2, 3, 4)], 2)
+    return torch.stack([hidden_states[depth * share // 4] for share in (2, 3, 4)], -2)
 
 
 class Heads(nn.Module):

@@ -11,8 +11,9 @@ from precofact.io.rows.writing import chunked
 from precofact.language.claims import WORD
 from precofact.models.encoders.encoder import shared_encoder
 from precofact.models.encoders.tokens import Tokens
-from precofact.models.marker.heads import Logits, layers_read, load_heads
-from precofact.models.marker.sentence_input import for_a_second_look, marker_input
+from precofact.models.marker.heads import Logits, load_heads
+from precofact.models.marker.sentence_input import for_a_second_look, marker_input, prepare_excerpts
+from precofact.models.marker.states import states_of
 from precofact.schema import spec
 from precofact.schema.cases import Case, Marks
 from precofact.schema.errors import PrecofactError
@@ -42,17 +43,12 @@ class Marker:
 
     @torch.inference_mode()
     def _marked(self, cases: Sequence[Case]) -> list[Case]:
+        prepare_excerpts(cases, self._settings, self._encoder.tokenizer)
         read = [marker_input(case, self._settings, self._encoder.tokenizer) for case in cases]
-        states, stock = self._encoder.run(
-            [given.tokens for _, given in read],
-            lambda output: layers_read(output.hidden_states),
-            lambda output: output.logits,
-            output_hidden_states=True,
-        )
+        states = states_of(self._encoder, [given.tokens for _, given in read], self._settings)
         marked = []
-        for (case, given), layers, logits in zip(read, states, stock, strict=True):
-            own, clues = torch.tensor(layers[given.tokens.second]), torch.tensor(given.clues)
-            found = self._heads([own], [clues], torch.tensor(logits)[None])
+        for (case, given), (layers, stock) in zip(read, states, strict=True):
+            found = self._heads([layers], [torch.tensor(given.clues)], stock[None])
             marked.append(
                 replace(case, marks=marks_of(case.claim, given.tokens, found, given.warnings))
             )

@@ -3,6 +3,7 @@
 [CLS] evidence [SEP] context [SEP] sentence [SEP]
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,11 +16,12 @@ from precofact.models.encoders.tokens import Tokenizer, Tokens
 from precofact.models.inputs import CLAIM_SHARE, read_claim
 from precofact.models.marker.clues import clues_for
 from precofact.retrieval.evidence import evidence_of
-from precofact.retrieval.excerpts import select_in_context, widened
+from precofact.retrieval.excerpts import embed_ahead, select_in_context, widened
 from precofact.schema import spec
 from precofact.schema.cases import Case, Excerpt
 
 _PASSES = 0.5
+_SHORT_CHARACTERS = 20_000  # a batch of longer evidence might not stay cached until it is read
 _STANDS_ALONE = 4  # content words; a sentence with fewer is looked for with its context
 
 
@@ -33,6 +35,16 @@ class MarkerInput:
 def _query(case: Case) -> str:
     context = case.origin.context if case.origin else ""
     return case.claim if len(terms(case.claim)) >= _STANDS_ALONE else f"{context} {case.claim}"
+
+
+def prepare_excerpts(cases: Sequence[Case], settings: spec.Marker, tokenizer: Tokenizer) -> None:
+    """Only so that `marker_input` takes less time on them."""
+    short = (case for case in cases if sum(map(len, case.documents)) <= _SHORT_CHARACTERS)
+    waiting = [case for case in short if case.has_evidence and not case.excerpt]
+    if settings.meaning:
+        wanted = [(evidence_of(case.documents), _query(case)) for case in waiting]
+        meaning = sentence_encoder(settings.meaning)
+        embed_ahead(wanted, settings.selected_tokens, tokenizer.count, meaning)
 
 
 def _excerpt(case: Case, settings: spec.Marker, tokenizer: Tokenizer) -> Excerpt:
