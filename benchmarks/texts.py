@@ -1,4 +1,4 @@
-"""Whole texts: python benchmarks/texts.py [PART]...
+"""Whole texts: python benchmarks/texts.py [--fast] [PART]...
 
 The parts are cases, written, ragtruth, summedits, baseline and length. The baseline is the stock
 checkpoint on each sentence against every chunk of the sources, batched by length. A sentence keeps
@@ -19,7 +19,10 @@ from precofact.io.rows.dialect import Dialect
 from precofact.io.rows.reading import RecordReader
 from precofact.io.rows.writing import chunked
 from precofact.language.sentences import split_sentences
+from precofact.models.encoders.meaning import sentence_encoder
 from precofact.models.encoders.nli import CrossEncoder
+from precofact.retrieval.evidence import CACHES
+from precofact.schema.spec import Marker
 from precofact.schema.texts import documents_of
 from precofact.training.evaluation.text_scores import ScoredText, score_texts
 
@@ -122,16 +125,22 @@ def marking(rows):
 
 
 def length(verifier):
-    """Ten summaries one by one, then as one text against all their sources."""
+    """Ten summaries one by one, each against all the sources, and then joined into one text."""
     rows = evenly(
         [r for r in texts(DATA / "ragtruth/train.jsonl.gz") if r["task"] == "summary"], 10
     )
     sources = [document for row in rows for document in documents_of(row["evidence"])]
-    with timed() as apart:
-        verifier.check_many(rows)
-    with timed() as joined:
-        verifier.check("\n\n".join(row["text"] for row in rows), sources)
-    report("length", apart_seconds=apart.seconds, joined_seconds=joined.seconds)
+    jobs = {
+        "apart": rows,
+        "ten_times_the_sources": [row | {"evidence": sources} for row in rows],
+        "joined": [{"text": "\n\n".join(row["text"] for row in rows), "evidence": sources}],
+    }
+    for name, job in jobs.items():
+        for cache in (*CACHES, sentence_encoder(Marker().meaning)._kept):
+            cache.clear()
+        with timed() as clock:
+            verifier.check_many(job)
+        report(name, seconds=clock.seconds)
 
 
 def quality(name):
@@ -152,7 +161,7 @@ PARTS = {
 }
 
 if __name__ == "__main__":
-    verifier = Verifier.load()
+    verifier = Verifier.load(fast="--fast" in sys.argv)
     verifier.check("The mill opened in 1830.", "The mill opened in 1820.")  # loads every model
-    for part in sys.argv[1:] or PARTS:
+    for part in [name for name in sys.argv[1:] if name != "--fast"] or PARTS:
         PARTS[part](verifier)

@@ -61,11 +61,11 @@ def recipe_file(tiny, tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def own_indexes(monkeypatch, tmp_path_factory):
-    """`--source` keeps its index in the user's cache."""
-    cache = storage.cache_folder
-    own = tmp_path_factory.getbasetemp() / "indexes"
-    monkeypatch.setattr(storage, "cache_folder", lambda n: own if n == "indexes" else cache(n))
+def own_caches(monkeypatch, tmp_path_factory):
+    """An index, and the sentences checked against it, leave files in the user's cache."""
+    cache, base = storage.cache_folder, tmp_path_factory.getbasetemp()
+    own = ("indexes", "last-indexes", "sentences")
+    monkeypatch.setattr(storage, "cache_folder", lambda n: base / n if n in own else cache(n))
 
 
 @pytest.fixture

@@ -67,6 +67,7 @@ class _BesideProgressBars(logging.Handler):
 def main(arguments: Sequence[str] | None = None) -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     atexit.register(gc.freeze)  # a last collection would take seconds, and free nothing of use
+    gc.set_threshold(*gc.get_threshold()[:2], 200)  # a full one takes half a second
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe's own encoding may lack some letters
         sys.stdout.reconfigure(encoding="utf-8")
     log = logging.getLogger("precofact")

@@ -97,13 +97,11 @@ def check(
         bundle = open_bundle(model, overrides or ())
 
         from precofact.cli.marked_text import show_checked
-        from precofact.pipeline.verifier import Verifier
+        from precofact.commands.checking import check_text
 
         with o.runner(use_ray) as runner:
             index = index_for(sources, index, bundle, runner, files, own)
-            [checked] = runner.call(
-                lambda: Verifier(bundle, fast=fast, index=index).check_many([record.to_row()])
-            )
+            checked = runner.call(lambda: check_text(record, bundle, fast, index))
         results.add(checked)
         if comments:
             _write_comments(comments, checked, path)

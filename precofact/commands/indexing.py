@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -51,7 +52,8 @@ def build_index(
         new = [path for path in found if known.get(path) != stamps[path]]
         stale = [path for path in known if known[path] != stamps.get(path)]
         read = _read(runner, {path: stamps[path] for path in new}, files, work)
-        entries = write_shards(_entries(read, last, files), f"{work}/input")
+        lenders = list(filter(None, [last, _built_elsewhere(paths, output, encoder)]))
+        entries = write_shards(_entries(read, lenders, files), f"{work}/input")
         save_skipped(files, output)
         # A file with a fault is read, and listed, again each time.
         stamps |= {skipped["file"]: "" for skipped in files.skipped}
@@ -63,6 +65,8 @@ def build_index(
         change = Change(stamps, stale, read_shards(entries), count_records(entries))
         manifest = write_generation(output, last, change, encoder)
     storage.remove(work)
+    with suppress(OSError, PrecofactError):  # it only saves time
+        storage.write_json(_last_built(paths, encoder), output)
     changed = len(set(new) & set(stale))
     counts = len(new) - changed, changed, len(stale) - changed, manifest.passages
     log.info("Indexed the sources: %d files added, %d changed, %d removed; %d passages", *counts)
@@ -79,6 +83,20 @@ def _last(output: str, encoder: str | None) -> Index | None:
     if not storage.exists(f"{output}/{layout.MANIFEST}"):
         return None
     return Index(output) if layout.read_manifest(output).encoder == encoder else None
+
+
+def _last_built(paths: Sequence[str], encoder: str | None) -> str:
+    name = fingerprint(sorted(map(storage.place, paths)), encoder)
+    return str(storage.cache_folder("last-indexes") / f"{name}.json")
+
+
+def _built_elsewhere(paths: Sequence[str], output: str, encoder: str | None) -> Index | None:
+    """`index` and `--source` keep the same sources in two places, but embed them once."""
+    with suppress(OSError, ValueError, PrecofactError):
+        other = str(storage.read_json(_last_built(paths, encoder)))
+        if encoder and other != output and not storage.is_remote(other):
+            return _last(other, encoder)
+    return None
 
 
 def _read(runner: Runner, stamps: dict[str, str], files: RecordReader, work: str) -> list[Shard]:
@@ -126,14 +144,16 @@ def _blocks(document: Row, encoding: str) -> list[Block]:
     return read_blocks(document["file"], read_bytes(document["at"]), encoding)
 
 
-def _entries(read: list[Shard], last: Index | None, files: RecordReader) -> Iterator[Row]:
+def _entries(read: list[Shard], lenders: list[Index], files: RecordReader) -> Iterator[Row]:
     faults = []
     for row in read_shards(read):
         if "fault" in row:
             faults.append({"file": row["file"], "reason": row["fault"]})
         elif "note" in row:
             log.warning("warning: %s: %s", row["file"], row["note"])
-        elif vector := last and last.vector_of(row["digest"]):
+        elif vector := next(
+            filter(None, (each.vector_of(row["digest"]) for each in lenders)), None
+        ):
             yield row | {"vector": base64.b64encode(vector).decode()}
         else:
             yield row

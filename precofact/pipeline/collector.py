@@ -13,5 +13,8 @@ def collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
+        if not gc.get_freeze_count():  # which moves them to the oldest generation, without a walk
+            gc.freeze()
+            gc.unfreeze()
         if was_running:
             gc.enable()

@@ -1,6 +1,7 @@
 """Which stages there are, and in what order. A new one is added here, and nowhere else."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from precofact.language.terms import terms
@@ -10,6 +11,7 @@ from precofact.pipeline.bundle import Bundle
 from precofact.pipeline.cascade import CASCADE, fast_recipe, is_open, load_cascade, small_member
 from precofact.pipeline.choosing import choose_statements, needs_choosing
 from precofact.pipeline.conflicts import find_conflicts, may_conflict
+from precofact.pipeline.memory import Memory, is_new
 from precofact.pipeline.miscitations import cites_some, find_miscited
 from precofact.pipeline.stage import Condition, Stage
 from precofact.pipeline.text_rows import find_claims, score_texts
@@ -28,21 +30,34 @@ def stages_for(
     fast: bool = False,
     texts: bool = False,
     index: str | None = None,
+    memory: Memory | None = None,
 ) -> list[Stage]:
     """From a record's case to its verdict; or, with `texts`, from a text's to its score."""
-    return list(_flow(bundle, answers, fast, texts, index))
+    stages = list(_flow(bundle, answers, fast, texts, index))
+    if not texts:
+        return [*stages, Stage("Verdict", partial(loaders.verdicts, bundle, answers))]
+    if memory:
+        stages = [
+            Stage("Recall", lambda: memory.recall, takes_texts=True),
+            *(replace(stage, needs=(is_new, *stage.needs), lazy=True) for stage in stages),
+            Stage("Remember", lambda: memory.remember, takes_texts=True),
+        ]
+    return [
+        Stage("Claims", lambda: find_claims, takes_texts=True),
+        *stages,
+        Stage("Score", lambda: partial(score_texts, bundle), takes_texts=True),
+    ]
 
 
 def _flow(
     bundle: Bundle, answers: bool, fast: bool, texts: bool, index: str | None
 ) -> Iterator[Stage]:
+    """What is done to each claim."""
     recipe = fast_recipe(bundle) if fast else bundle.recipe
     judged = partial(_judged, recipe.judge, fast)
     compared = answers or needs_comparisons(bundle.members.values())
     conflicts = partial(find_conflicts, meaning=bundle.sentence_encoder)
 
-    if texts:
-        yield Stage("Claims", lambda: find_claims, takes_texts=True)
     if index:
         yield Stage(
             "Sources", partial(loaders.sources, index), needs=(_lacks_evidence,), lazy=texts
@@ -64,9 +79,6 @@ def _flow(
     if texts:
         yield judged("Conflicts", conflicts, _stands_alone, _has_sources, may_conflict)
         yield judged("Citations", find_miscited, _is_claim, cites_some)
-        yield Stage("Score", lambda: partial(score_texts, bundle), takes_texts=True)
-    else:
-        yield Stage("Verdict", partial(loaders.verdicts, bundle, answers))
 
 
 def member_stages(bundle: Bundle) -> list[Stage]:

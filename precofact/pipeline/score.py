@@ -7,7 +7,6 @@ import re
 
 import numpy as np
 from pydantic import BaseModel, Field
-from scipy.special import expit, logit
 
 from precofact.language.terms import terms
 from precofact.language.values.statuses import find_telling_values
@@ -54,14 +53,15 @@ class TextScore(BaseModel, frozen=True):
             found = log_odds(case.marks.odds[0])
         else:
             return 0.0
-        return float(expit(self.scale * found + self.shift))
+        return float(np.exp(-np.logaddexp(0, -self.scale * found - self.shift)))
 
     def is_unsure(self, score: float) -> bool:
         return max(score, 1 - score) < self.sure_from
 
 
 def log_odds(chance: float) -> float:
-    return float(logit(np.clip(chance, _LEAST_ODDS, 1 - _LEAST_ODDS)))
+    chance = min(max(chance, _LEAST_ODDS), 1 - _LEAST_ODDS)
+    return float(np.log(chance / (1 - chance)))
 
 
 def probabilities_for(score: float, odds: list[float]) -> dict[Label, float]:

@@ -102,6 +102,8 @@ class Case:
     provenance: tuple[Provenance, ...] = ()  # of each document, if any is known
     searched: bool = False  # whether the documents were found in an index
     matches: tuple[Match, ...] = ()  # how well each of those fits, until they are weighed
+    memory_key: str = ""  # what it is remembered by, if the flow has a memory
+    recalled: bool = False  # an earlier run has done all but its score
 
     @property
     def has_evidence(self) -> bool:

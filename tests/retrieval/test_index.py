@@ -57,6 +57,18 @@ def test_each_format_is_found_with_its_place(build, search, sources, options):
     assert len(search("bridge library ferry mill railway")) == 5
 
 
+def test_the_same_sources_are_not_embedded_for_a_second_index(build, sources, embedded, tmp_path):
+    build(sources)
+    embedded.clear()
+    build(sources, output=tmp_path / "second")
+    assert not embedded
+    first, second = (Index(str(tmp_path / name))._vectors.rows for name in ("index", "second"))
+    assert (first == second).all()
+    shutil.rmtree(tmp_path / "second")
+    build(sources, output=tmp_path / "third")
+    assert embedded
+
+
 def test_building_again_takes_only_what_changed(build, search, sources, embedded, tmp_path):
     index = sources / "index"  # and it is no source of itself
     build(sources, output=index)

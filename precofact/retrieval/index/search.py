@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +24,7 @@ from precofact.schema.errors import PrecofactError
 
 _MEANING_WEIGHT = 0.65  # of the cosine, beside BM25 as a share of the query's best
 _CANDIDATES, _MOST_CANDIDATES = 50, 3200  # passages, by words and again by meaning
+_KEPT_PASSAGES = 4096  # a draft's sentences have mostly the same candidates
 PASSAGE = TypeAdapter(Passage)
 
 
@@ -72,6 +73,7 @@ class Index:
             self._vectors = Vectors(self.files) if self.manifest.encoder else None
         except (OSError, ValueError, RuntimeError, EOFError) as error:
             raise layout.damaged(folder, error) from None
+        self._stored = lru_cache(_KEPT_PASSAGES)(self._read)
 
     @cached_property
     def stamps(self) -> dict[str, str]:
@@ -130,9 +132,12 @@ class Index:
         return [self._hit(address, 0.0, None) for score, address in found.values() if score]
 
     def _hit(self, address: tantivy.DocAddress, score: float, cosine: float | None) -> Hit:
-        stored = json.loads(self._searcher.doc(address)["passage"][0])
+        return Hit(*self._stored(address.segment_ord, address.doc), score, cosine)
+
+    def _read(self, segment: int, number: int) -> tuple[Passage, str]:
+        stored = json.loads(self._searcher.doc(tantivy.DocAddress(segment, number))["passage"][0])
         key = stored.pop("document")
-        return Hit(PASSAGE.validate_python(stored), key, score, cosine)
+        return PASSAGE.validate_python(stored), key
 
     def rarity(self, term: str) -> float:
         """A word that no passage has is the rarest of all."""
