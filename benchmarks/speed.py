@@ -1,6 +1,6 @@
 """The default and `--fast`, beside the same checkpoints on stock transformers.
 
-Name the parts to run: whole, verdicts, start. To hold a processor to AVX2, set
+Name the parts to run: whole, verdicts. To hold a processor to AVX2, set
 ATEN_CPU_CAPABILITY=avx2 ONEDNN_MAX_CPU_ISA=AVX2 MKL_ENABLE_INSTRUCTIONS=AVX2.
 """
 
@@ -11,7 +11,7 @@ from statistics import fmean
 
 import torch
 import transformers as hf
-from common import factify_sample, report, run, timed
+from common import factify_sample, report, timed
 
 from precofact import Verifier
 from precofact.io.rows.writing import chunked
@@ -137,12 +137,6 @@ def whole():
 def verdicts():
     systems = {"default": precofact(answers=False), "fast": precofact(answers=False, fast=True)}
     compare(systems, factify_sample(120), answers=False)
-
-
-def start():
-    claim = ["--claim", "The bridge opened in 1987.", "--evidence", "It opened in 1991."]
-    for options in ([], ["--fast"]):
-        report(f"first verdict {options}", seconds=run("verify", *claim, *options)["seconds"])
 
 
 for part in sys.argv[1:]:

@@ -1,7 +1,7 @@
 """PDF: from the marks on pages back to headings, paragraphs, lists and tables.
 
-`sheets` gives the words and rules that a page shows. `frames`, `layout` and `unruled` part them
-into columns of prose and tables. `prose` and `grids` read those, and `flow` puts them in order.
+`sheets` gives the words and rules that a page shows, and `frames` and `unruled` find its tables.
+`reading_order` orders those and the prose, and `joining_pages` makes blocks of all the pages.
 """
 
 import re
