@@ -133,17 +133,24 @@ def check_trainable(runner: Runner, recipe: spec.Recipe, parts: Iterable[Any]) -
             runner.check(training)
 
 
+def judge_as_member(recipe: spec.Recipe) -> spec.Member:
+    """The recipe's own members may be waiting for training; its judge never is."""
+    judge = recipe.judge.model_dump(include={"model", "adapter", "glosses"})
+    for member in recipe.members.values():
+        if not member.needs_answers and member.model_dump(include=set(judge)) == judge:
+            return member
+    policy = {"policy": "context"} if recipe.judge.glosses else {}
+    return spec.Recipe().members["text"].model_copy(update=judge | policy)
+
+
 def fit_part(trainer: Trainer, data: Data, part: Part, name: str | None) -> spec.Recipe:
     """A recipe that verifies with the newly trained model."""
     recipe = trainer.recipe
     if part == "reader":
         check_trainable(trainer.runner, recipe, [recipe.reader])
-        # The recipe's own members may be waiting for training; its judge never is.
-        judge = recipe.judge.model_dump(include={"model", "adapter", "glosses"})
-        policy = {"policy": "context"} if recipe.judge.glosses else {}
-        member = spec.Recipe().members["text"].model_copy(update=judge | policy)
         reader = trainer.fit_reader(data.records)
-        return recipe.with_reader(reader).model_copy(update={"members": {"text": member}})
+        members = {"text": judge_as_member(recipe)}
+        return recipe.with_reader(reader).model_copy(update={"members": members})
     name = choose_member(recipe, part, name)
     check_trainable(trainer.runner, recipe, [recipe.members[name]])
     trainer.recipe = recipe = with_usable_reader(recipe)

@@ -18,6 +18,7 @@ from precofact.commands import training
 from precofact.commands.fitting import Trainer
 from precofact.commands.runner import Runner
 from precofact.commands.splits import Data
+from precofact.io.recipes import load_recipe
 from precofact.io.rows.reading import RecordReader
 from precofact.io.storage.shards import read_shards
 from precofact.models.encoders.tokens import tokenizer_for
@@ -282,6 +283,13 @@ def test_a_reader_can_start_from_a_classifier_of_three_labels(train, tiny, tmp_p
     train("reader", f"reader.model={tiny['nli']}", data=few, validation=few)
     verdict = Verifier.load(tmp_path / "out").verify_many(rows[:1])[0]
     assert verdict.claim_answer[0] and verdict.claim_answer[0] in rows[0]["claim"]
+
+
+def test_a_new_reader_leaves_the_default_its_member():
+    default = load_recipe("default")
+    assert training.judge_as_member(default) == default.members["text"]
+    paper = load_recipe("paper")
+    assert training.judge_as_member(paper).model == paper.judge.model
 
 
 @pytest.fixture
