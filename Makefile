@@ -44,3 +44,4 @@ weights: $(BIN)/.installed
 	$(BIN)/python -m weights accurate
 	$(BIN)/python -m weights fast
 	$(BIN)/python -m weights marker
+	$(BIN)/python -m weights small-marker

@@ -1,4 +1,4 @@
-"""Rebuilds a calibrated adapter, or the marker. The same command again resumes."""
+"""Rebuilds a calibrated adapter, or a marker. The same command again resumes."""
 
 import argparse
 import shutil
@@ -15,9 +15,11 @@ from precofact.models.encoders.adapters import ADAPTER_FILE
 from precofact.models.formulas import Ensemble
 from precofact.models.members import load_member
 from precofact.pipeline.bundle import CALIBRATION_FILE, open_bundle, write_bundle
+from precofact.pipeline.cascade import SMALL_MARKER
 from precofact.schema.cases import Case
 from precofact.schema.labels import LABELS
 from precofact.schema.records import Record
+from precofact.schema.spec import Marker
 from weights import mixture
 from weights.cascade import fit_cascade
 from weights.marker import build_marker
@@ -25,6 +27,7 @@ from weights.review_threshold import opinions_of, threshold_for_new_domains
 
 TARGET_ERROR = {"default": 0.15, "accurate": 0.1}  # at 0.1, the default clears under a quarter
 ON_A_NEW_DOMAIN = 0.2  # no threshold holds every domain that is left out to 0.15
+MARKERS = {"marker": Marker(), "small-marker": SMALL_MARKER}
 
 
 def precofact(*arguments: object) -> None:
@@ -92,13 +95,13 @@ def fit_default_cascade(work: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m weights", description=__doc__)
-    parser.add_argument("model", choices=["default", "accurate", "fast", "marker"])
+    parser.add_argument("model", choices=["default", "accurate", "fast", *MARKERS])
     parser.add_argument("--work", type=Path, default=Path("runs/weights"))
     arguments = parser.parse_args()
-    shipped = Path(storage.locate(storage.SHIPPED + arguments.model)[1])
-    if arguments.model == "marker":
-        build_marker(arguments.work / "marker", shipped)
+    if arguments.model in MARKERS:
+        build_marker(MARKERS[arguments.model], arguments.work / arguments.model)
         return
+    shipped = Path(storage.locate(storage.SHIPPED + arguments.model)[1])
     if arguments.model == "fast":
         distill(arguments.work / "fast", shipped)
         fit_default_cascade(arguments.work / "fast")

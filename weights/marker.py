@@ -1,4 +1,4 @@
-"""Builds the shipped marker: heads on the default's frozen states.
+"""Builds a shipped marker: heads on the frozen states of the default, or of its small model.
 
 The inputs, the targets and the loss are those of `precofact train marker`. But the encoder runs
 only once and its states are kept, so the same command again resumes, and takes a minute.
@@ -13,6 +13,7 @@ import numpy as np
 import torch
 from scipy.optimize import minimize
 
+from precofact.io import storage
 from precofact.io.rows.writing import chunked
 from precofact.models.encoders.tokens import Tokens
 from precofact.models.marker.heads import Heads, Logits, save_heads
@@ -150,10 +151,11 @@ def fit_heads(sentences: Sequence[Sentence], states: States) -> Heads:
     return heads.eval()
 
 
-def build_marker(work: Path, shipped: Path) -> None:
-    states = States(work / "states", spec.Marker())
+def build_marker(settings: spec.Marker, work: Path) -> None:
+    states = States(work / "states", settings)
     heads = fit_heads(distinct(_prepared(_training_sentences(), states)), states)
     rows = marked_rows.calibration_texts()
     calibrate(heads, states, [_prepared(placed([row]), states) for row in rows], rows)
-    shipped.mkdir(parents=True, exist_ok=True)
+    assert settings.heads
+    (shipped := Path(storage.locate(settings.heads)[1])).mkdir(parents=True, exist_ok=True)
     save_heads(heads.state_dict(), str(shipped))

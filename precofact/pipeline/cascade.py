@@ -14,13 +14,19 @@ from precofact.schema import spec
 from precofact.schema.cases import Case
 
 CASCADE = "Cascade"  # the stage's name, and its opinion's
+SMALL_MARKER = spec.Marker(
+    model="cross-encoder/nli-deberta-v3-xsmall", adapter="shipped://fast", heads="shipped://fast"
+)
 
 
 def fast_recipe(bundle: Bundle) -> spec.Recipe:
-    """With its own `fast` keys set, and the small model as the judge too."""
+    """With its own `fast` keys set, and the small model as the judge and the marker too."""
     recipe, changes = bundle.recipe, dict(bundle.recipe.fast)
     if (small := small_member(bundle)) and _models(recipe.judge) == _models(_member(bundle)):
         changes |= {"judge.model": small.model, "judge.adapter": small.adapter}
+    if recipe.marker and _models(recipe.marker) == _models(spec.Marker()):
+        keys = ("model", "adapter", "heads")
+        changes = {f"marker.{key}": getattr(SMALL_MARKER, key) for key in keys} | changes
     return recipes.build_recipe(recipes.to_mapping(recipe), changes, "with --fast")
 
 
@@ -37,7 +43,7 @@ def _member(bundle: Bundle) -> spec.Member:
 
 
 def _models(part: spec.Settings) -> tuple[str | None, ...]:
-    return tuple(getattr(part, key, None) for key in ("model", "adapter"))
+    return tuple(getattr(part, key, None) for key in ("model", "adapter", "heads"))
 
 
 def is_open(case: Case) -> bool:

@@ -5,8 +5,9 @@ import pytest
 
 from precofact import Verifier
 from precofact.models.formulas import Cascade, Head
+from precofact.models.marker.heads import load_heads
 from precofact.pipeline.bundle import open_bundle
-from precofact.pipeline.cascade import fast_recipe
+from precofact.pipeline.cascade import SMALL_MARKER, fast_recipe
 from precofact.schema import spec
 
 REVERSED = Head(weights=np.eye(3)[::-1].tolist(), bias=(0, 0, 0))
@@ -41,3 +42,11 @@ def test_fast_swaps_no_reader_that_the_user_chose_or_trained(tiny):
     chosen = open_bundle("default", [f"reader.model={tiny['reader']}"])
     trained = replace(default, recipe=default.recipe.with_reader(spec.Reader(model=tiny["reader"])))
     assert {fast_recipe(bundle).reader.model for bundle in (chosen, trained)} == {tiny["reader"]}
+
+
+def test_fast_swaps_the_shipped_marker_and_no_other(tiny):
+    assert fast_recipe(open_bundle("default")).marker.model == SMALL_MARKER.model
+    assert load_heads(SMALL_MARKER.heads, 384).states.in_features == 3 * 384
+    for own in (f"marker.model={tiny['nli']}", f"marker.heads={tiny['nli']}"):
+        bundle = open_bundle("default", [own])
+        assert fast_recipe(bundle).marker == bundle.recipe.marker
