@@ -15,7 +15,10 @@ from precofact.schema.cases import Case
 
 CASCADE = "Cascade"  # the stage's name, and its opinion's
 SMALL_MARKER = spec.Marker(
-    model="cross-encoder/nli-deberta-v3-xsmall", adapter="shipped://fast", heads="shipped://fast"
+    model="cross-encoder/nli-deberta-v3-xsmall",
+    adapter="shipped://fast",
+    heads="shipped://fast",
+    kept_share=0.35,
 )
 
 
@@ -25,7 +28,7 @@ def fast_recipe(bundle: Bundle) -> spec.Recipe:
     if (small := small_member(bundle)) and _models(recipe.judge) == _models(_member(bundle)):
         changes |= {"judge.model": small.model, "judge.adapter": small.adapter}
     if recipe.marker and _models(recipe.marker) == _models(spec.Marker()):
-        keys = ("model", "adapter", "heads")
+        keys = ("model", "adapter", "heads", "kept_share")
         changes = {f"marker.{key}": getattr(SMALL_MARKER, key) for key in keys} | changes
     return recipes.build_recipe(recipes.to_mapping(recipe), changes, "with --fast")
 

@@ -200,7 +200,7 @@ class Marker(Trainable):
     meaning: str | None = "sentence-transformers/all-MiniLM-L6-v2"
     selected_tokens: PositiveInt = 224
     max_tokens: int = Field(default=1024, ge=32, le=8192)
-    kept_share: float = Field(default=0.35, gt=0, le=1)  # of the evidence, in the upper layers
+    kept_share: float = Field(default=1, gt=0, le=1)  # of the evidence, in the upper layers
     bf16: bool = True  # on a CPU that has it
 
     @model_validator(mode="before")
