@@ -171,7 +171,7 @@ def _embed(encoder: str, entries: list[Row]) -> list[Row]:
 
     waiting = [entry for entry in entries if "vector" not in entry]
     texts = [entry.get("gist") or entry["passage"]["text"] for entry in waiting]
-    vectors = sentence_encoder(encoder).embed(texts)
+    vectors = sentence_encoder(encoder).passage_vectors(texts)
     for entry, vector in zip(waiting, vectors, strict=True):
         entry["vector"] = base64.b64encode(packed(vector)).decode()
     return entries

@@ -12,6 +12,7 @@ from cachetools import LRUCache
 from precofact.io.rows.writing import chunked
 from precofact.models.encoders.encoder import Encoder, shared_encoder
 from precofact.models.encoders.hub import model_folder
+from precofact.models.encoders.quantise import in_bf16
 
 _MAX_TOKENS = 64  # enough to tell what a sentence is about
 _WINDOW_TOKENS = 254  # such encoders learn from texts no longer than this
@@ -65,6 +66,11 @@ class SentenceEncoder:
     def similarities(self, query: str, texts: Sequence[str]) -> np.ndarray:
         known = self.vectors([query, *texts])
         return np.array([known[text] @ known[query] for text in texts])
+
+    def passage_vectors(self, texts: Sequence[str]) -> list[np.ndarray]:
+        """For an index. It keeps a byte of each dimension, so bf16 is precise enough."""
+        with in_bf16(self.encoder.device):
+            return self.embed(texts)
 
     def embed(self, texts: Sequence[str], most_tokens: int | None = None) -> list[np.ndarray]:
         """Unit vectors: the mean over all tokens, which a long text gives a window at a time."""

@@ -61,6 +61,11 @@ def has_bf16() -> bool:
     return has_onednn() and _has("bf16", torch.cpu._is_avx512_bf16_supported())
 
 
+def in_bf16(device: torch.device, wanted: bool = True) -> torch.autocast:
+    """It changes nothing but on a CPU that has bf16."""
+    return torch.autocast("cpu", torch.bfloat16, wanted and device.type == "cpu" and has_bf16())
+
+
 def _has(feature: str, in_processor: bool) -> bool:
     """oneDNN can be held to fewer instructions than the processor has."""
     cap = os.environ.get("ONEDNN_MAX_CPU_ISA", "").lower()

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-import torch
 from torch import Tensor
 
 from precofact.models.encoders import narrowing
 from precofact.models.encoders.encoder import Encoder
-from precofact.models.encoders.quantise import has_bf16
+from precofact.models.encoders.quantise import in_bf16
 from precofact.models.encoders.tokens import Tokens
 from precofact.models.marker.heads import layers_read
 from precofact.schema import spec
@@ -17,13 +16,12 @@ def states_of(
     encoder: Encoder, inputs: Sequence[Tokens], settings: spec.Marker
 ) -> list[tuple[Tensor, Tensor]]:
     narrows = narrowing.can_narrow(encoder.model) and settings.max_tokens <= narrowing.MOST_TOKENS
-    # Only that pass pads nothing, so that bf16 rounds an input alike in any batch.
-    in_bf16 = settings.bf16 and encoder.device.type == "cpu" and has_bf16()
 
     def read(batch: list[Tokens]) -> Iterator[tuple[Tensor, Tensor]]:
         model, padded = encoder.model, encoder.tokenizer.pad(batch, encoder.device)
         if narrows:
-            with torch.autocast("cpu", torch.bfloat16, enabled=in_bf16):
+            # Only this pass pads nothing, so that bf16 rounds an input alike in any batch.
+            with in_bf16(encoder.device, settings.bf16):
                 states, logits = narrowing.narrowed_pass(model, batch, padded, settings.kept_share)
         else:
             output = model(**padded, output_hidden_states=True)
