@@ -41,7 +41,8 @@ class States:
         settings = self.settings
         encoder = shared_encoder(settings.model, kind, False, settings.adapter)
         for keys in tqdm(list(chunked(new, _A_FILE)), "States", mininterval=60):
-            found, outputs = {}, states_of(encoder, [new[key] for key in keys], settings)
+            found: dict[str, torch.Tensor] = {}
+            outputs = states_of(encoder, [new[key] for key in keys], settings)
             for key, (read, logits) in zip(keys, outputs, strict=True):
                 found |= {f"{key}.read": read.half(), f"{key}.logits": logits.half()}
             save_file(found, draft := self._folder / f"{keys[0]}.draft")

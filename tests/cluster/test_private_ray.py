@@ -2,8 +2,9 @@
 
 import re
 import shutil
-import subprocess
+from contextlib import suppress
 
+import psutil
 import pyarrow.parquet as pq
 import pytest
 
@@ -13,6 +14,7 @@ from tests.servers import BIN, running, still_running, wait_until
 from tests.tiny import EXAMPLES
 
 pytestmark = [pytest.mark.slow, pytest.mark.ray]
+STRACE = shutil.which("strace")
 
 
 def leaves_loopback(call):
@@ -20,11 +22,17 @@ def leaves_loopback(call):
     return "htons(53)" in call or not re.search(r'"(::ffff:)?127\.|"::1"', call)
 
 
-@pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
+@pytest.mark.skipif(not STRACE, reason="needs strace")
 def test_features_on_ray_equal_local_ones_and_nothing_leaves_loopback(cli, recipe_file, tmp_path):
     arguments = ["features", EXAMPLES / "train.jsonl", "--recipe", recipe_file, "-o"]
-    trace = ["strace", "-f", "--seccomp-bpf", "-e", "trace=connect", "-o", tmp_path / "trace"]
-    subprocess.run([*trace, BIN / "precofact", *arguments, tmp_path / "ray.parquet"], check=True)
+    output, log = tmp_path / "ray.parquet", tmp_path / "log"
+    trace = [STRACE, "-f", "--seccomp-bpf", "-e", "trace=connect", "-o", tmp_path / "trace"]
+    with running(*trace, BIN / "precofact", *arguments, output, log=log) as tracer:
+        wait_until(lambda: output.exists() or tracer.poll() is not None)
+        # strace may fail or hang when Ray kills its workers, so its own end proves nothing.
+        with suppress(psutil.TimeoutExpired):
+            tracer.wait(30)
+    assert output.exists(), log.read_text()
     calls = [line for line in (tmp_path / "trace").read_text().splitlines() if "AF_INET" in line]
     assert calls
     assert list(filter(leaves_loopback, calls)) == []
