@@ -35,20 +35,21 @@ def choose_statements(cases: Sequence[Case]) -> list[Case]:
 
 
 def _with_excerpt(case: Case) -> Case:
-    query, count = (
-        Query(case.claim, case.origin.setting if case.origin else ()),
-        len(case.documents),
-    )
+    query = Query(case.claim, case.origin.setting if case.origin else ())
+    evidence, count = evidence_of(case.documents), len(case.documents)
     fits = [match.fit for match in case.matches] or [0.0] * count
     sources = [known.source for known in case.provenance] if case.searched else range(count)
-    leads = rank_statements(query, evidence_of(case.documents), fits, list(map(str, sources)))
+    leads = rank_statements(query, evidence, fits, list(map(str, sources)))
     if not (case.origin or any(lead.figure for lead in leads[:1])):
         return case  # a lone claim about prose: its members choose for themselves
     if case.searched:
         leads = [x for x in leads if x.stated or x.figure or may_support(case.matches[x.document])]
-    excerpt = choose(query, evidence_of(case.documents), leads, not case.searched)
-    if not case.searched:
-        return replace(case, excerpt=excerpt) if excerpt.leads else case
+    excerpt = choose(query, evidence, leads, not case.searched)
+    if not case.searched:  # a table that has no bearing must not change how prose is read
+        chosen = {span for span, _ in excerpt.leads}
+        cells = {evidence.span_of(lead.number) for lead in leads if lead.figure}
+        is_about_cells = chosen and (leads[0].figure or chosen & cells)
+        return replace(case, excerpt=excerpt) if is_about_cells else case
     if excerpt.leads:
         best = case.matches[excerpt.leads[0][0].document]
         on_subject = bool(leads[0].figure) or may_refute(best)

@@ -113,3 +113,9 @@ def test_what_the_user_said_is_read_beside_what_is_found(chosen):
 
 def test_a_correction_far_below_is_read_too(chosen):
     assert "ran aground" in chosen("The ferry sank at sea.").text
+
+
+def test_a_table_with_no_bearing_does_not_change_how_prose_is_chosen(chosen):
+    history = "Work on the mill began in 1820, to a design by Ada Voss. It opened in 1830."
+    claim = "The mill opened in 1820 and was designed by Ada Voss."
+    assert chosen(claim, [history, ACCOUNTS]) == chosen(claim, [history])
