@@ -25,6 +25,7 @@ class Part(StrEnum):
 def _show_next_steps(bundle: str) -> None:
     print(f"\nWrote the bundle {bundle}. Next:")
     print(f"  precofact verify INPUT -o verdicts.jsonl --model {shlex.quote(bundle)}")
+    print(f"  precofact check DRAFT --source SOURCES --model {shlex.quote(bundle)}")
     print(f"  precofact serve --model {shlex.quote(bundle)}")
 
 
