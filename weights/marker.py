@@ -30,10 +30,8 @@ from weights.mixture import SEED
 from weights.written_rows import TRAINED, written_rows
 
 # Sentences that fail, and that do not, of each of RAGTruth's tasks.
-_RAGTRUTH = {"qa": (200, 330), "summary": (120, 260), "data2txt": (300, 330)}
-_SUMMEDITS = 150, 130
-# Few of RAGTruth's sentences fail, and most of those are taken. This leans back towards the rest.
-_WEIGHT_OF_FINE = {"ragtruth": 3.5}
+_RAGTRUTH = {"qa": (200, 1000), "summary": (120, 800), "data2txt": (400, 1200)}
+_SUMMEDITS = 450, 390
 _WEIGHT_OF_A_SURE_FAULT = 1.5  # one that was planted
 _EPOCHS, _BATCH, _RATE = 3, 32, 1e-3
 Placed = tuple[Row, Case]
@@ -53,8 +51,8 @@ def sentence(row: Row, case: Case, given: MarkerInput) -> Sentence:
         targets |= {"verdict": LABELS.index(row["label"]), "role": 0}
     elif row["set"] in ("ragtruth", "summedits") and _is_inside(row, case):
         targets["role"] = 0
-    failing = 1.0 if row["set"] in ("ragtruth", "summedits") else _WEIGHT_OF_A_SURE_FAULT
-    weight = failing if targets["verdict"] else _WEIGHT_OF_FINE.get(row["set"], 1.0)
+    is_planted = targets["verdict"] and row["set"] not in ("ragtruth", "summedits")
+    weight = _WEIGHT_OF_A_SURE_FAULT if is_planted else 1.0
     return Sentence(given.tokens, torch.tensor(given.clues), targets, weight)
 
 
